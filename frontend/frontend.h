@@ -1,0 +1,28 @@
+// The frontend's one entry: from source text to the graph IR.
+#pragma once
+
+#include "ir/graph.h"
+#include "support/diagnostics.h"
+
+typedef struct {
+    const char *name;
+    int64_t value;
+} DimensionValue;
+
+typedef ARRAY(DimensionValue) DimensionValues;
+
+// Values apply to each translated graph that has a dimension of that name. A name that none of
+// them has is an error.
+typedef struct {
+    const char *only_graph; // null for all; the others are checked all the same
+    DimensionValues fixed;
+    DimensionValues hints;
+} FrontendOptions;
+
+// Appends the file's graphs to `program`. Gives false after one or more errors.
+bool translate_source(Ir *ir, const Source *source, const FrontendOptions *options,
+                      Diagnostics *diagnostics, Program *program);
+
+// Reads a file into the arena. Null, with a diagnostic at `wanted_at`, if it cannot.
+const Source *read_source(Arena *arena, const char *path, Origin wanted_at,
+                          Diagnostics *diagnostics);

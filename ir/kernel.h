@@ -1,0 +1,93 @@
+// The kernel IR: structured code with every decision made, for an emitter to spell out.
+//
+// An instruction is its own value, visible in the rest of its block and in the blocks inside that.
+// Operands of arithmetic have the same lanes. Values of f16 and bf16 are only bits to be moved.
+//
+// Arithmetic is that of the language, and appears only in these cases:
+//   NEGATE ADD SUBTRACT MULTIPLY   Integers wrap. Floats are never contracted or regrouped.
+//   DIVIDE ABS                     Floats.
+//   MIN MAX                        Integers.
+//   SHIFT_LEFT SHIFT_RIGHT         The count is from 0 to below the width.
+//   QUOTIENT REMAINDER             As C's / and %, never by 0 and never overflowing. For floats,
+//   fmod. FLOOR CEIL TRUNC ROUND         Where the target has_rounding. FMA Always fused. Without
+//   has_fma it is rare, and may be a call. APPROXIMATE operations         Where the target record
+//   has them. CONVERT                        Between integers; from a bool to an integer; from an
+//   integer of 32
+//                                  or 64 bits to f32 or f64; between f32 and f64; and between f16
+//                                  and f32 where the target has_f16_conversion.
+//   TO_INTEGER                     From f32 or f64 to an integer of 32 or 64 bits that can hold it.
+//   BITCAST                        Between types of one width, other than bool.
+//
+// The other instructions, with their operands:
+//   CONSTANT                       `bits`, in every lane.
+//   SYMBOL                         The kernel's size parameter number `bits`, an i64.
+//   FIRST_TASK END_TASK            Without groups: the tasks that this call does, as i64.
+//   GROUP GROUP_COUNT THREAD       With groups: this group, their number, and this thread in it, as
+//   i64. LANE_NUMBER                    0, 1, 2 ... in an integer type. SPLAT scalar In every lane.
+//   EXCHANGE vector                Lane n takes the value of lane n ^ `bits`.
+//   FIRST_LANE vector              A scalar.
+//   ANY_LANE vector                Whether any lane of bools is true.
+//   LOAD offset [mask]             From `buffer`; the offset is an i64 and counts elements. With a
+//   STORE offset value [mask]      scalar offset the lanes are consecutive; with a vector each has
+//   its
+//                                  own. A lane whose mask is false touches no memory and loads 0.
+//   VARIABLE initial               Declares a variable, whose only uses are:
+//   GET variable
+//   SET variable value
+//   FOR begin end step             Runs `body` with itself at begin, begin + step ... while below
+//                                  end. All are scalar i64, and the step is positive.
+//   IF condition                   Runs `body` if a scalar bool is true.
+//   BREAK RETURN                   Leave the innermost FOR, or the kernel. Each ends the body of an
+//   IF. BARRIER                        Waits for the whole group, and makes its stores, to any
+//   space,
+//                                  visible within it.
+//   FAIL                           Writes `bits`, the number of a check site, to the status word.
+#pragma once
+
+#include "ir/expr.h"
+
+typedef enum {
+    SPACE_DEVICE,  // bound by the dispatch. One that is written overlaps no other.
+    SPACE_SCRATCH, // without groups: all are views of the calling thread's one block, from its
+                   // start
+    SPACE_SHARED,  // with groups: `length` elements for each group
+} AddressSpace;
+
+typedef struct {
+    const char *name; // the user's: not unique, and possibly a keyword of the target
+    Type type;        // never bool, which is stored as a u8
+    AddressSpace space;
+    bool is_written;
+    int binding;    // in SPACE_DEVICE: its place among the dispatch's buffers
+    int64_t length; // in SPACE_SHARED
+} KernelBuffer;
+
+typedef struct Instruction Instruction;
+typedef ARRAY(Instruction *) InstructionList;
+
+struct Instruction {
+    int id; // from 0, within its kernel
+    Opcode op;
+    Type type;
+    int lanes; // a power of two; 1 for a scalar
+    int operand_count;
+    const Instruction *operands[3];
+    Bits bits;
+    const KernelBuffer *buffer;
+    const char *name; // the user's name for this value, like a buffer's; usually null
+    InstructionList body;
+};
+
+typedef struct {
+    const char *name; // an identifier that is unique in the module, and no target's keyword
+    ARRAY(Origin) origins;
+    ARRAY(KernelBuffer *) buffers; // those in SPACE_DEVICE are in order of binding
+    ARRAY(const Symbol *) sizes;   // the dimensions and counters that it is given
+    int group_threads;
+    bool can_fail;
+    int instruction_count;
+    InstructionList body;
+} Kernel;
+
+// The mask of a LOAD or a STORE, or null.
+const Instruction *access_mask(const Instruction *access);

@@ -1,0 +1,24 @@
+// Intervals of integers, in exact arithmetic.
+#pragma once
+
+#include "ir/opcode.h"
+#include "ir/type.h"
+
+// Both ends are included. INT64_MIN and INT64_MAX stand for no bound at that end.
+typedef struct {
+    int64_t low;
+    int64_t high;
+} Range;
+
+#define RANGE_UNBOUNDED ((Range){INT64_MIN, INT64_MAX})
+
+Range range_of_type(Type type);
+bool range_is_bounded(Range range);
+bool range_contains(Range outer, Range inner);
+Range range_union(Range a, Range b);
+
+// Holds every result of the operation, were integers never to wrap.
+Range range_apply(Opcode op, Range a, Range b);
+
+// The language's operation on two i64 values. Gives false if the exact result is no i64.
+bool integer_apply(Opcode op, int64_t a, int64_t b, int64_t *result);

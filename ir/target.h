@@ -1,0 +1,46 @@
+// The target record: all that the passes may know of a machine.
+#pragma once
+
+#include "ir/opcode.h"
+#include "ir/type.h"
+
+typedef enum { BACKEND_CPU, BACKEND_CUDA, BACKEND_METAL } Backend;
+
+typedef struct {
+    // For emitters, loaders and people. No pass reads these.
+    const char *name; // a CPU variant or a profile, such as "x86-64-v3" or "h100"
+    Backend backend;
+    const char
+        *family; // what a device must support to run the code: "x86-64-v3", "sm_90", "apple8"
+
+    // A CPU has vectors and no groups. A GPU has groups of threads, and no vectors.
+    int vector_bytes;     // 0 without vectors
+    int vector_registers; // for each thread
+    int group_threads;    // a power of two; 1 without groups
+    int64_t max_groups;   // in one dispatch
+    int64_t shared_bytes; // for each group
+
+    bool has_f64;
+    bool has_fma;            // a fused multiply-add that is as fast as a multiplication
+    bool has_rounding;       // floor, ceil, trunc and round
+    bool has_f16_conversion; // to and from f32
+    // The APPROXIMATE operations whose f32 form the target has, accurately enough. With has_f64 it
+    // has the f64 form of all of them but RSQRT.
+    bool has_f32_function[OPCODE_COUNT];
+
+    // Rates, for the cost model.
+    int cores;                       // that work side by side: CPU cores, or GPU multiprocessors
+    int64_t cache_bytes;             // that one core can count on
+    double memory_bytes_per_ns;      // of all cores together, reads and writes added up
+    double core_memory_bytes_per_ns; // of one core alone
+    double core_cache_bytes_per_ns;
+    double core_operations_per_ns; // simple f32 operations on single elements, with all lanes busy
+    double dispatch_ns;            // to start one dispatch of a batch
+    double submission_ns;          // to hand a batch to the device and learn that it is done
+} Target;
+
+// The built-in records. A list ends with null.
+const Target *const *target_all(void);
+const Target *target_named(const char *name); // null if there is none
+
+bool target_has_groups(const Target *target);

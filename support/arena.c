@@ -1,0 +1,115 @@
+// A bump allocator over a list of chunks.
+#include "support/arena.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CHUNK_BYTES = 256 * 1024,
+    // A larger request gets a chunk to itself, so that at most a quarter of any chunk is wasted.
+    LARGE_REQUEST_BYTES = CHUNK_BYTES / 4,
+};
+
+typedef struct ArenaChunk {
+    struct ArenaChunk *previous;
+    alignas(max_align_t) char bytes[];
+} ArenaChunk;
+
+typedef struct ArenaCleanup {
+    struct ArenaCleanup *previous;
+    void (*release)(void *);
+    void *resource;
+} ArenaCleanup;
+
+_Noreturn void arena_exhausted(Arena *arena) {
+    if (!arena->on_exhaustion) {
+        abort();
+    }
+    longjmp(*arena->on_exhaustion, 1);
+}
+
+static char *add_chunk(Arena *arena, size_t size) {
+    ArenaChunk *chunk = calloc(1, sizeof(ArenaChunk) + size);
+    if (!chunk) {
+        arena_exhausted(arena);
+    }
+    chunk->previous = arena->chunks;
+    arena->chunks = chunk;
+    return chunk->bytes;
+}
+
+void *arena_allocate(Arena *arena, size_t count, size_t size) {
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2) {
+        arena_exhausted(arena);
+    }
+    bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    if (bytes > LARGE_REQUEST_BYTES) {
+        return add_chunk(arena, bytes);
+    }
+    if (bytes > arena->room || !arena->next) {
+        arena->next = add_chunk(arena, CHUNK_BYTES);
+        arena->room = CHUNK_BYTES;
+    }
+    void *memory = arena->next;
+    arena->next += bytes;
+    arena->room -= bytes;
+    return memory;
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size) {
+    void *copy = arena_allocate(arena, size, 1);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_string(Arena *arena, const char *text, size_t length) {
+    char *copy = arena_allocate(arena, length + 1, 1);
+    return length ? memcpy(copy, text, length) : copy;
+}
+
+char *arena_format_list(Arena *arena, const char *format, va_list arguments) {
+    va_list measured;
+    va_copy(measured, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, measured) + 1;
+    va_end(measured);
+    char *text = arena_allocate(arena, size, 1);
+    (void)vsnprintf(text, size, format, arguments);
+    return text;
+}
+
+char *arena_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = arena_format_list(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void arena_defer(Arena *arena, void (*release)(void *), void *resource) {
+    // Not from the arena: its jump would lose the resource before it is on the list.
+    ArenaCleanup *cleanup = malloc(sizeof *cleanup);
+    if (!cleanup) {
+        release(resource);
+        arena_exhausted(arena);
+    }
+    *cleanup = (ArenaCleanup){arena->cleanups, release, resource};
+    arena->cleanups = cleanup;
+}
+
+void arena_release(Arena *arena) {
+    while (arena->cleanups) {
+        ArenaCleanup *cleanup = arena->cleanups;
+        arena->cleanups = cleanup->previous;
+        cleanup->release(cleanup->resource);
+        free(cleanup);
+    }
+    while (arena->chunks) {
+        ArenaChunk *chunk = arena->chunks;
+        arena->chunks = chunk->previous;
+        free(chunk);
+    }
+    *arena = (Arena){0};
+}

@@ -1,0 +1,39 @@
+// The memory of one compilation: allocated piece by piece, released all at once.
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+// A zeroed Arena is empty and ready. Allocation never returns null: when memory runs out, the
+// arena jumps to `on_exhaustion`, which its owner sets. (Without one it aborts; only tests do
+// that.)
+typedef struct {
+    struct ArenaChunk *chunks;
+    struct ArenaCleanup *cleanups;
+    char *next;
+    size_t room;
+    jmp_buf *on_exhaustion;
+} Arena;
+
+// Gives zeroed memory for `count` items, aligned for any type.
+__attribute__((returns_nonnull)) void *arena_allocate(Arena *arena, size_t count, size_t size);
+__attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *bytes, size_t size);
+
+// Copies `length` bytes and ends them with a NUL.
+char *arena_string(Arena *arena, const char *text, size_t length);
+__attribute__((format(printf, 2, 3))) char *arena_format(Arena *arena, const char *format, ...);
+__attribute__((format(printf, 2, 0))) char *arena_format_list(Arena *arena, const char *format,
+                                                              va_list arguments);
+
+// Ties a resource from elsewhere to the arena, so that a jump on exhaustion cannot leak it.
+// Resources are released last to first.
+void arena_defer(Arena *arena, void (*release)(void *), void *resource);
+
+// Reports that some other allocator ran out of memory.
+_Noreturn void arena_exhausted(Arena *arena);
+
+void arena_release(Arena *arena);
+
+#define NEW(arena, Type) ((Type *)arena_allocate(arena, 1, sizeof(Type)))
+#define NEW_ARRAY(arena, Type, count) ((Type *)arena_allocate(arena, (size_t)(count), sizeof(Type)))

@@ -1,0 +1,25 @@
+// Errors and warnings, collected as text for the caller to show.
+#pragma once
+
+#include "support/source.h"
+
+typedef struct {
+    Text text;
+    int error_count;
+    bool in_colour;
+} Diagnostics;
+
+// Each gives `file:line:column: error: what`, the line, a caret and the chain of calls. With a
+// zeroed origin it gives only `error: what`.
+__attribute__((format(printf, 3, 4))) void diagnose_error(Diagnostics *diagnostics, Origin origin,
+                                                          const char *format, ...);
+__attribute__((format(printf, 3, 4))) void diagnose_warning(Diagnostics *diagnostics, Origin origin,
+                                                            const char *format, ...);
+
+// Adds to the diagnostic before it: a second place, or with a zeroed location the likely fix.
+__attribute__((format(printf, 3, 4))) void
+diagnose_note(Diagnostics *diagnostics, Location location, const char *format, ...);
+
+// Reports a fault of the compiler's own, such as a verifier's finding, in words that say so.
+__attribute__((format(printf, 2, 3))) void diagnose_bug(Diagnostics *diagnostics,
+                                                        const char *format, ...);
