@@ -1,0 +1,109 @@
+// What the readers of both formats share: an open file, and the first thing wrong with it.
+#include "formats/reader.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "the formats assume a little-endian host");
+
+static void close_file(void *resource) {
+    Reader *reader = resource;
+    if (reader->file) {
+        (void)fclose(reader->file);
+        reader->file = NULL;
+    }
+}
+
+static bool fail_with_errno(Reader *reader) {
+    return reader_fail(reader, "cannot be read: %s", strerror(errno));
+}
+
+Reader *reader_open(Arena *arena, const char *path) {
+    Reader *reader = NEW(arena, Reader);
+    *reader = (Reader){.arena = arena, .path = path, .size = UINT64_MAX};
+    arena_defer(arena, close_file, reader);
+    reader->file = fopen(path, "rbe");
+    struct stat status;
+    if (!reader->file || fstat(fileno(reader->file), &status) != 0) {
+        fail_with_errno(reader);
+    } else if (S_ISREG(status.st_mode)) {
+        reader->size = (uint64_t)status.st_size;
+    }
+    return reader;
+}
+
+const char *reader_finish(Reader *reader) {
+    close_file(reader);
+    return reader->problem;
+}
+
+bool reader_fail(Reader *reader, const char *format, ...) {
+    if (!reader->problem) {
+        va_list arguments;
+        va_start(arguments, format);
+        const char *predicate = arena_format_list(reader->arena, format, arguments);
+        va_end(arguments);
+        reader->problem = arena_format(reader->arena, "'%s' %s", reader->path, predicate);
+    }
+    return false;
+}
+
+size_t reader_take_some(Reader *reader, void *bytes, size_t size) {
+    size_t taken = fread(bytes, 1, size, reader->file);
+    if (ferror(reader->file)) {
+        fail_with_errno(reader);
+    }
+    reader->position += taken;
+    return taken;
+}
+
+char *reader_take(Reader *reader, uint64_t size, const char *part) {
+    // Where the file's size is known, a damaged header cannot make us allocate more than that.
+    uint64_t available = reader->position < reader->size ? reader->size - reader->position : 0;
+    if (size <= available) {
+        char *bytes = arena_allocate(reader->arena, size + 1, 1);
+        available = reader_take_some(reader, bytes, size);
+        if (available == size) {
+            return bytes;
+        }
+    }
+    reader_fail(reader, "is too short: %s needs %" PRIu64 " bytes, and only %" PRIu64 " are there",
+                part, size, available);
+    return NULL;
+}
+
+bool reader_skip(Reader *reader, uint64_t size) {
+    if (reader->size == UINT64_MAX) {
+        return reader_take(reader, size, "the data before the tensor") != NULL;
+    }
+    reader->position += size;
+    return fseeko(reader->file, (off_t)size, SEEK_CUR) == 0 || fail_with_errno(reader);
+}
+
+bool reader_add_axis(Reader *reader, StoredArray *array, int64_t extent) {
+    if (array->rank == MAX_STORED_RANK) {
+        return reader_fail(reader, "holds an array whose rank is above the limit of %d",
+                           MAX_STORED_RANK);
+    }
+    array->shape[array->rank++] = extent;
+    return true;
+}
+
+bool reader_take_elements(Reader *reader, StoredArray *array) {
+    const char *type = stored_array_type(reader->arena, array);
+    if (!stored_array_is_addressable(array)) {
+        return reader_fail(reader, "is damaged: no file can hold %s", type);
+    }
+    size_t size = stored_array_bytes(array);
+    char *bytes = reader_take(reader, size, type);
+    if (bytes && array->element == ELEMENT_BOOL) {
+        for (size_t i = 0; i < size; i++) {
+            bytes[i] = (char)(bytes[i] != 0);
+        }
+    }
+    array->data = bytes;
+    return bytes != NULL;
+}

@@ -1,0 +1,36 @@
+// Arrays in files: .npy to read and write, .safetensors to read.
+#pragma once
+
+#include "formats/element.h"
+#include "support/arena.h"
+
+#include <stdio.h>
+
+enum { MAX_STORED_RANK = 8 };
+
+typedef struct {
+    Element element;
+    int rank;
+    int64_t shape[MAX_STORED_RANK];
+    void *data; // row-major, in this machine's byte order; a bool is 0 or 1
+} StoredArray;
+
+size_t stored_array_count(const StoredArray *array);
+size_t stored_array_bytes(const StoredArray *array);
+
+// Whether stored_array_bytes is a size that memory could have.
+bool stored_array_is_addressable(const StoredArray *array);
+
+const char *stored_array_type(Arena *arena, const StoredArray *array); // such as "f32[2, 3]"
+
+// Each reader puts the elements in the arena and gives null, or else gives a message that names
+// the file and the cause. A file may be a pipe.
+const char *read_npy(Arena *arena, const char *path, StoredArray *array);
+
+// With a null name, the file must hold exactly one tensor.
+const char *read_safetensors(Arena *arena, const char *path, const char *name, StoredArray *array);
+
+bool has_safetensors_extension(const char *path);
+
+// Writes bf16 as f32, because .npy has no such type. False, with errno set, if a write fails.
+bool write_npy(FILE *file, const StoredArray *array);
