@@ -133,7 +133,8 @@ TensorList node_outputs(Ir *ir, const Node *node);
 // Every node, those inside a repeat straight after it.
 Block graph_all_nodes(Ir *ir, const Graph *graph);
 
-// A set of the nodes and tensors that a result or a host call depends on.
+// A set of the nodes and tensors that a result or a host call depends on. A live repeat may have
+// carried tensors that are not: those are the ones whose `current` is missing.
 Map graph_live_nodes(Ir *ir, const Graph *graph);
 
 // A copy whose nodes can be changed. Tensors and expressions never change, and are shared.

@@ -3,6 +3,7 @@
 
 #include "support/array.h"
 #include "support/map.h"
+#include "support/text.h"
 
 enum { MAX_RANK = 8 };
 
@@ -14,7 +15,8 @@ typedef struct {
     Table monomials;
     Table polys;
     Table exprs;
-    int last_id; // ids order things reproducibly, where addresses would not
+    Text expr_key; // reused by each look-up in `exprs`
+    int last_id;   // ids order things reproducibly, where addresses would not
 } Ir;
 
 typedef struct Symbol Symbol;

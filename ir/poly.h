@@ -16,6 +16,7 @@ typedef struct {
     const Poly *right;
     Range range;
     const SymbolSet *symbols;
+    double estimate;
 } Atom;
 
 // A product of atoms, in order of id. With none it is 1.
@@ -36,6 +37,8 @@ struct Poly {
     const Term *terms;
     Range range;
     const SymbolSet *symbols; // empty for a size
+    double estimate;          // see poly_estimate
+    double written_length;    // in atoms, with a shared one counted each time that it appears
 };
 
 const Poly *poly_constant(Ir *ir, int64_t value);
@@ -51,6 +54,9 @@ const Poly *poly_of_term(Ir *ir, Term term);
 // One of ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, SHIFT_LEFT, SHIFT_RIGHT, MIN, MAX and ILOG2
 // (whose `b` is 0), or of LESS and EQUAL, which give 0 or 1. Conditions join by MIN, MAX and 1 - x.
 const Poly *poly_apply(Ir *ir, Opcode op, const Poly *a, const Poly *b);
+
+// The language's `/` between sizes, where `H * D / D` is H although D may be 0.
+const Poly *poly_divide_sizes(Ir *ir, const Poly *a, const Poly *b);
 const Poly *poly_divide_up(Ir *ir, const Poly *a, int64_t divisor);
 
 // `value` may be null.
@@ -65,7 +71,19 @@ const Symbol *poly_as_symbol(const Poly *poly);
 // The `c` of `c * symbol + rest` where neither holds the symbol, or null if there is no such form.
 const Poly *poly_coefficient(Ir *ir, const Poly *poly, const Symbol *symbol);
 
-// Replaces each symbol that `replacements` maps to a polynomial.
+// Splits a polynomial into `quotient * divisor + rest`, with the terms that the divisor divides in
+// the quotient.
+typedef struct {
+    const Poly *quotient;
+    const Poly *rest;
+} Split;
+
+Split poly_split(Ir *ir, const Poly *poly, Term divisor);
+
+// An operation as an atom, with nothing simplified.
+const Poly *poly_opaque(Ir *ir, Opcode op, const Poly *left, const Poly *right);
+
+// Replaces each symbol that `replacements` maps to a polynomial. Dimensions are never replaced.
 const Poly *poly_substitute(Ir *ir, const Poly *poly, const Map *replacements);
 const Poly *poly_replace(Ir *ir, const Poly *poly, const Symbol *symbol, const Poly *replacement);
 

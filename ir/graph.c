@@ -1,0 +1,190 @@
+// Tensors and nodes: making them, and asking what they read and define.
+#include "ir/graph.h"
+
+#include "ir/rewrite.h"
+
+Tensor *tensor_create(Ir *ir, const char *name, Type type, int rank, const Poly *const *shape) {
+    Tensor *tensor = NEW(ir->arena, Tensor);
+    *tensor = (Tensor){.id = ++ir->last_id, .name = name, .type = type, .rank = rank};
+    for (int axis = 0; axis < rank; axis++) {
+        tensor->shape[axis] = shape[axis];
+    }
+    return tensor;
+}
+
+const Poly *tensor_stride(Ir *ir, const Tensor *tensor, int axis) {
+    const Poly *stride = poly_constant(ir, 1);
+    for (int inner = axis + 1; inner < tensor->rank; inner++) {
+        stride = poly_multiply(ir, stride, tensor->shape[inner]);
+    }
+    return stride;
+}
+
+const Poly *tensor_element_count(Ir *ir, const Tensor *tensor) {
+    return tensor_stride(ir, tensor, -1);
+}
+
+const Poly *tensor_bytes(Ir *ir, const Tensor *tensor) {
+    return poly_scale(ir, tensor_element_count(ir, tensor), type_bytes(tensor->type));
+}
+
+bool tensors_have_same_shape(const Tensor *a, const Tensor *b) {
+    bool same = a->rank == b->rank;
+    for (int axis = 0; same && axis < a->rank; axis++) {
+        same = a->shape[axis] == b->shape[axis];
+    }
+    return same;
+}
+
+const char *tensor_type_string(Ir *ir, const Tensor *tensor) {
+    Text text = {.arena = ir->arena};
+    text_append(&text, type_name(tensor->type));
+    for (int axis = 0; axis < tensor->rank; axis++) {
+        text_append(&text, axis == 0 ? "[" : ", ");
+        poly_print(&text, tensor->shape[axis]);
+    }
+    text_append(&text, tensor->rank ? "]" : "");
+    return text_string(&text);
+}
+
+const Tensor *parameter_tensor(const Parameter *parameter) {
+    return parameter->before ? parameter->before : parameter->after;
+}
+
+Node *node_create(Ir *ir, NodeKind kind, Origin origin, const Tensor *result) {
+    Node *node = NEW(ir->arena, Node);
+    *node = (Node){.kind = kind, .origin = origin, .result = result};
+    return node;
+}
+
+Node *node_create_definition(Ir *ir, Origin origin, const Tensor *result) {
+    static const char *const INDEX_NAMES[MAX_RANK] = {"i", "j", "k", "l", "m", "n", "o", "p"};
+    Node *node = node_create(ir, NODE_DEFINE, origin, result);
+    for (int axis = 0; axis < result->rank; axis++) {
+        PUSH(ir->arena, node->indices, symbol_index(ir, INDEX_NAMES[axis], result->shape[axis]));
+    }
+    return node;
+}
+
+bool node_is_copy(const Node *node) {
+    if (node->kind != NODE_DEFINE || node->value->op != OP_READ) {
+        return false;
+    }
+    for (int axis = 0; axis < node->value->tensor->rank; axis++) {
+        if (!read_subscripts(node->value)[axis]->poly) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool node_is_fill(const Node *node) {
+    if (node->kind != NODE_DEFINE) {
+        return false;
+    }
+    const Expr *value = node->value;
+    while (value->op == OP_CONVERT || value->op == OP_NEGATE) {
+        value = value->operands[0];
+    }
+    return value->op == OP_CONSTANT;
+}
+
+const Expr *scan_of(const Expr *value) {
+    while (value->op == OP_CONVERT) {
+        value = value->operands[0];
+    }
+    return value->op == OP_SCAN ? value : NULL;
+}
+
+static void add_once(Ir *ir, TensorList *list, Map *seen, const Tensor *tensor) {
+    if (tensor && !map_get(seen, tensor)) {
+        map_put(ir->arena, seen, tensor, tensor);
+        PUSH(ir->arena, *list, tensor);
+    }
+}
+
+TensorList node_inputs(Ir *ir, const Node *node) {
+    TensorList inputs = {0};
+    Map seen = {0};
+    ExprList exprs = {0};
+    add_once(ir, &inputs, &seen, node->source);
+    if (node->value) {
+        expr_collect(ir->arena, node->value, &seen, &exprs);
+    }
+    for (int i = 0; node->element && i < node->element->operand_count; i++) {
+        expr_collect(ir->arena, node->element->operands[i], &seen, &exprs);
+    }
+    FOR_EACH (expr, exprs) {
+        add_once(ir, &inputs, &seen, (*expr)->tensor);
+    }
+    if (node->kind == NODE_HOST) {
+        FOR_EACH (argument, node->host->arguments) {
+            add_once(ir, &inputs, &seen, argument->before);
+        }
+    } else if (node->kind == NODE_REPEAT) {
+        FOR_EACH (carried, node->repeat->carried) {
+            add_once(ir, &inputs, &seen, carried->initial);
+        }
+    }
+    return inputs;
+}
+
+TensorList node_outputs(Ir *ir, const Node *node) {
+    TensorList outputs = {0};
+    Map seen = {0};
+    add_once(ir, &outputs, &seen, node->result);
+    if (node->kind == NODE_HOST) {
+        FOR_EACH (argument, node->host->arguments) {
+            add_once(ir, &outputs, &seen, argument->after);
+        }
+    } else if (node->kind == NODE_REPEAT) {
+        FOR_EACH (carried, node->repeat->carried) {
+            add_once(ir, &outputs, &seen, carried->final);
+        }
+    }
+    return outputs;
+}
+
+static void append_nodes(Ir *ir, const Block *block, Block *all) {
+    FOR_EACH (node, *block) {
+        PUSH(ir->arena, *all, *node);
+        if ((*node)->kind == NODE_REPEAT) {
+            append_nodes(ir, &(*node)->repeat->body, all);
+        }
+    }
+}
+
+Block graph_all_nodes(Ir *ir, const Graph *graph) {
+    Block all = {0};
+    append_nodes(ir, &graph->body, &all);
+    return all;
+}
+
+#define UNSHARE(ir, array)                                                                         \
+    ((array).capacity = (array).count,                                                             \
+     (array).items = (__typeof__((array).items))arena_copy(                                        \
+         (ir)->arena, (const void *)(array).items, (size_t)(array).count * sizeof *(array).items))
+
+static void unshare_block(Ir *ir, Block *block) {
+    UNSHARE(ir, *block);
+    FOR_EACH (place, *block) {
+        Node *node = arena_copy(ir->arena, *place, sizeof *node);
+        *place = node;
+        UNSHARE(ir, node->indices);
+        if (node->kind == NODE_HOST) {
+            node->host = arena_copy(ir->arena, node->host, sizeof *node->host);
+            UNSHARE(ir, node->host->arguments);
+        } else if (node->kind == NODE_REPEAT) {
+            node->repeat = arena_copy(ir->arena, node->repeat, sizeof *node->repeat);
+            UNSHARE(ir, node->repeat->carried);
+            unshare_block(ir, &node->repeat->body);
+        }
+    }
+}
+
+Graph *graph_clone(Ir *ir, const Graph *graph) {
+    Graph *clone = arena_copy(ir->arena, graph, sizeof *graph);
+    UNSHARE(ir, clone->parameters);
+    unshare_block(ir, &clone->body);
+    return clone;
+}
