@@ -13,6 +13,7 @@ enum {
     COMMUTES = 1 << 6,
     CALLED_BY_NAME = 1 << 7, // a built-in function of the language
     APPROXIMATE = 1 << 8,    // its last bits depend on who computes it
+    GIVES_NOTHING = 1 << 9,  // an instruction that is no value, and so has no type or lanes
 
     IN_BOTH = IN_GRAPH | IN_KERNEL,
     ON_NUMBERS = ON_INTEGERS | ON_FLOATS,
@@ -105,16 +106,16 @@ enum {
     X(FIRST_LANE,  "first_lane",  1,  0, IN_KERNEL) \
     X(ANY_LANE,    "any_lane",    1,  1, IN_KERNEL) \
     X(LOAD,        "load",       -1,  1, IN_KERNEL) \
-    X(STORE,       "store",      -1,  1, IN_KERNEL) \
+    X(STORE,       "store",      -1,  1, IN_KERNEL | GIVES_NOTHING) \
     X(VARIABLE,    "variable",    1,  0, IN_KERNEL) \
     X(GET,         "get",         1,  0, IN_KERNEL) \
-    X(SET,         "set",         2,  0, IN_KERNEL) \
+    X(SET,         "set",         2,  0, IN_KERNEL | GIVES_NOTHING) \
     X(FOR,         "for",         3,  0, IN_KERNEL) \
-    X(IF,          "if",          1,  0, IN_KERNEL) \
-    X(BREAK,       "break",       0,  0, IN_KERNEL) \
-    X(RETURN,      "return",      0,  0, IN_KERNEL) \
-    X(BARRIER,     "barrier",     0,  0, IN_KERNEL) \
-    X(FAIL,        "fail",        0,  0, IN_KERNEL)
+    X(IF,          "if",          1,  0, IN_KERNEL | GIVES_NOTHING) \
+    X(BREAK,       "break",       0,  0, IN_KERNEL | GIVES_NOTHING) \
+    X(RETURN,      "return",      0,  0, IN_KERNEL | GIVES_NOTHING) \
+    X(BARRIER,     "barrier",     0,  0, IN_KERNEL | GIVES_NOTHING) \
+    X(FAIL,        "fail",        0,  0, IN_KERNEL | GIVES_NOTHING)
 // clang-format on
 
 #define AS_ENUMERATOR(name, spelling, operands, cost, flags) OP_##name,
