@@ -1,0 +1,128 @@
+// The built-in target records. Their rates are nominal figures for the cost model, not
+// measurements.
+#include "ir/target.h"
+
+#include <string.h>
+
+#define KIB INT64_C(1024)
+
+// clang-format off
+
+// A CPU variant stands for many machines, so all share one modest desktop's cores and memory. They
+// have no f32 functions: inlined polynomials are faster than a call for each lane.
+#define ANY_CPU \
+    .backend = BACKEND_CPU, .group_threads = 1, .has_f64 = true, \
+    .cores = 4, .cache_bytes = 512 * KIB, \
+    .memory_bytes_per_ns = 30, .core_memory_bytes_per_ns = 18, \
+    .dispatch_ns = 1000, .submission_ns = 200
+
+// A group of 256 threads fills a multiprocessor of any vendor in a few groups. 2^31 - 1 groups is
+// CUDA's limit, and within Metal's.
+#define ANY_GPU \
+    .group_threads = 256, .max_groups = INT32_MAX, \
+    .has_fma = true, .has_rounding = true, .has_f16_conversion = true
+
+// What both vendors' precise forms give to within a few ULP.
+#define GPU_FUNCTIONS \
+    [OP_RSQRT] = true, [OP_EXP] = true, [OP_EXP2] = true, \
+    [OP_LOG] = true, [OP_LOG2] = true, [OP_LOG10] = true, \
+    [OP_SIN] = true, [OP_COS] = true, [OP_TAN] = true, \
+    [OP_ASIN] = true, [OP_ACOS] = true, [OP_ATAN] = true
+
+// CUDA has every function, with C's special values. 48 KiB is the most static shared memory.
+#define ANY_NVIDIA \
+    ANY_GPU, .backend = BACKEND_CUDA, .vector_registers = 255, .shared_bytes = 48 * KIB, \
+    .has_f64 = true, \
+    .has_f32_function = {GPU_FUNCTIONS, [OP_EXPM1] = true, [OP_LOG1P] = true, [OP_POW] = true, \
+                         [OP_ATAN2] = true, [OP_SINH] = true, [OP_COSH] = true, [OP_TANH] = true, \
+                         [OP_ERF] = true}, \
+    .dispatch_ns = 2500, .submission_ns = 8000
+
+// Metal has no erf, expm1 or log1p. Its pow, atan2 and hyperbolic functions are not relied on: their
+// fast forms lose special values (tanh is NaN above 45), and the precise ones are unchecked here.
+#define ANY_APPLE \
+    ANY_GPU, .backend = BACKEND_METAL, .vector_registers = 128, .shared_bytes = 32 * KIB, \
+    .has_f32_function = {GPU_FUNCTIONS}, .cache_bytes = 64 * KIB, \
+    .dispatch_ns = 4000, .submission_ns = 150000
+
+// A CPU core counts as two vector operations a cycle at 3 GHz, and as moving one vector a cycle
+// through its cache, up to 32 bytes.
+static const Target X86_64 = {
+    ANY_CPU, .name = "x86-64", .family = "x86-64",
+    .vector_bytes = 16, .vector_registers = 16,
+    .core_cache_bytes_per_ns = 48, .core_operations_per_ns = 24,
+};
+
+static const Target X86_64_V3 = {
+    ANY_CPU, .name = "x86-64-v3", .family = "x86-64-v3",
+    .vector_bytes = 32, .vector_registers = 16,
+    .has_fma = true, .has_rounding = true, .has_f16_conversion = true,
+    .core_cache_bytes_per_ns = 96, .core_operations_per_ns = 48,
+};
+
+static const Target X86_64_V4 = {
+    ANY_CPU, .name = "x86-64-v4", .family = "x86-64-v4",
+    .vector_bytes = 64, .vector_registers = 32,
+    .has_fma = true, .has_rounding = true, .has_f16_conversion = true,
+    .core_cache_bytes_per_ns = 96, .core_operations_per_ns = 96,
+};
+
+static const Target ARM64 = {
+    ANY_CPU, .name = "arm64", .family = "arm64",
+    .vector_bytes = 16, .vector_registers = 32,
+    .has_fma = true, .has_rounding = true, .has_f16_conversion = true,
+    .core_cache_bytes_per_ns = 48, .core_operations_per_ns = 24,
+};
+
+// A Tesla T4: 64 lanes in each multiprocessor, at 1.59 GHz.
+static const Target SM_75 = {
+    ANY_NVIDIA, .name = "sm_75", .family = "sm_75",
+    .cores = 40, .cache_bytes = 64 * KIB,
+    .memory_bytes_per_ns = 320, .core_memory_bytes_per_ns = 24,
+    .core_cache_bytes_per_ns = 100, .core_operations_per_ns = 102,
+};
+
+// The SXM part: 128 lanes in each multiprocessor, at 1.98 GHz.
+static const Target H100 = {
+    ANY_NVIDIA, .name = "h100", .family = "sm_90",
+    .cores = 132, .cache_bytes = 256 * KIB,
+    .memory_bytes_per_ns = 3350, .core_memory_bytes_per_ns = 60,
+    .core_cache_bytes_per_ns = 250, .core_operations_per_ns = 253,
+};
+
+// 128 lanes in each core, at 1.28 GHz.
+static const Target APPLE_M1 = {
+    ANY_APPLE, .name = "apple-m1", .family = "apple7",
+    .cores = 8, .memory_bytes_per_ns = 68, .core_memory_bytes_per_ns = 30,
+    .core_cache_bytes_per_ns = 80, .core_operations_per_ns = 164,
+};
+
+// 128 lanes in each core, at 1.4 GHz.
+static const Target APPLE_M2 = {
+    ANY_APPLE, .name = "apple-m2", .family = "apple8",
+    .cores = 10, .memory_bytes_per_ns = 100, .core_memory_bytes_per_ns = 35,
+    .core_cache_bytes_per_ns = 90, .core_operations_per_ns = 179,
+};
+
+// clang-format on
+
+// The first of each GPU back end is its default.
+static const Target *const TARGETS[] = {
+    &X86_64, &X86_64_V3, &X86_64_V4, &ARM64, &SM_75, &H100, &APPLE_M1, &APPLE_M2, NULL,
+};
+
+const Target *const *target_all(void) {
+    return TARGETS;
+}
+
+const Target *target_named(const char *name) {
+    const Target *const *target = TARGETS;
+    while (*target && strcmp((*target)->name, name) != 0) {
+        target++;
+    }
+    return *target;
+}
+
+bool target_has_groups(const Target *target) {
+    return target->group_threads > 1;
+}

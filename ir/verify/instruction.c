@@ -1,0 +1,235 @@
+// The table at the head of ir/kernel.h, as checks.
+#include "ir/verify/instruction.h"
+
+static bool is_storage_type(Type type) {
+    return type_widened(type) != type;
+}
+
+static bool is_wide_float(Type type) {
+    return type == TYPE_F32 || type == TYPE_F64;
+}
+
+static bool is_wide_integer(Type type) {
+    return type_is_integer(type) && !is_storage_type(type);
+}
+
+static bool is_scalar(const Instruction *value, Type type) {
+    return value->type == type && value->lanes == 1;
+}
+
+static bool are_alike(const Instruction *a, const Instruction *b) {
+    return a->type == b->type && a->lanes == b->lanes;
+}
+
+static const char *unless(bool holds, const char *fault) {
+    return holds ? NULL : fault;
+}
+
+static bool applies_to(Opcode op, Type type) {
+    if (is_storage_type(type)) {
+        return false;
+    }
+    if (type == TYPE_BOOL) {
+        return opcode_is(op, ON_BOOLS);
+    }
+    return opcode_is(op, type_is_float(type) ? ON_FLOATS : ON_INTEGERS);
+}
+
+static bool target_has_operation(const Target *target, Opcode op, Type type) {
+    switch (op) {
+    case OP_DIVIDE:
+    case OP_ABS:
+        return type_is_float(type);
+    case OP_MIN:
+    case OP_MAX:
+        return type_is_integer(type);
+    case OP_FLOOR:
+    case OP_CEIL:
+    case OP_TRUNC:
+    case OP_ROUND:
+        return target->has_rounding;
+    default:
+        return !opcode_is(op, APPROXIMATE) ||
+               (type == TYPE_F32 ? target->has_f32_function[op] : op != OP_RSQRT);
+    }
+}
+
+// Only a constant second operand can be judged here.
+static bool is_undefined(const Instruction *instruction) {
+    if (instruction->operand_count != 2 || instruction->operands[1]->op != OP_CONSTANT ||
+        !type_is_integer(instruction->type)) {
+        return false;
+    }
+    Bits right = instruction->operands[1]->bits;
+    if (instruction->op == OP_SHIFT_LEFT || instruction->op == OP_SHIFT_RIGHT) {
+        return right >= (Bits)type_bits(instruction->type);
+    }
+    return (instruction->op == OP_QUOTIENT || instruction->op == OP_REMAINDER) && right == 0;
+}
+
+static const char *arithmetic_fault(const Instruction *instruction, const Target *target) {
+    Type type = instruction->operands[0]->type;
+    for (int i = 0; i < instruction->operand_count; i++) {
+        if (instruction->operands[i]->type != type) {
+            return "has operands of different types";
+        }
+    }
+    if (!applies_to(instruction->op, type)) {
+        return "does not apply to the type of its operands";
+    }
+    if (instruction->type != (opcode_is(instruction->op, GIVES_BOOL) ? TYPE_BOOL : type)) {
+        return "has the wrong type for its operands";
+    }
+    if (!target_has_operation(target, instruction->op, type)) {
+        return "must be expanded for this target";
+    }
+    return unless(!is_undefined(instruction), "has an undefined result");
+}
+
+static bool can_convert(Type from, Type to, const Target *target) {
+    if (type_is_integer(to)) {
+        return !type_is_float(from);
+    }
+    if (from == TYPE_F16 || to == TYPE_F16) {
+        return target->has_f16_conversion && (from == TYPE_F32 || to == TYPE_F32);
+    }
+    return is_wide_float(to) && (is_wide_integer(from) || is_wide_float(from));
+}
+
+static bool can_cast(Opcode op, Type from, Type to, const Target *target) {
+    if (op == OP_CONVERT) {
+        return can_convert(from, to, target);
+    }
+    if (op == OP_TO_INTEGER) {
+        return is_wide_float(from) && is_wide_integer(to);
+    }
+    return from != TYPE_BOOL && to != TYPE_BOOL && type_bytes(from) == type_bytes(to);
+}
+
+// For the operations that work on each lane by itself.
+static const char *lanewise_fault(const Instruction *instruction, const Target *target) {
+    const Instruction *const *operands = instruction->operands;
+    for (int i = 0; i < instruction->operand_count; i++) {
+        if (operands[i]->lanes != instruction->lanes) {
+            return "has an operand with other lanes than its own";
+        }
+    }
+    if (instruction->op == OP_SELECT) {
+        return unless(operands[0]->type == TYPE_BOOL && are_alike(operands[1], instruction) &&
+                          are_alike(operands[2], instruction),
+                      "needs a bool, and two arms of its own type");
+    }
+    if (opcode_is(instruction->op, ON_ANY)) {
+        return arithmetic_fault(instruction, target);
+    }
+    return unless(can_cast(instruction->op, operands[0]->type, instruction->type, target),
+                  "is not between types that the target can cast");
+}
+
+static const char *constant_fault(const Instruction *constant) {
+    Type held_as = type_is_float(constant->type) ? type_unsigned(constant->type) : constant->type;
+    bool fits = held_as == TYPE_BOOL ? constant->bits <= 1
+                                     : bits_from_integer(held_as, constant->bits) == constant->bits;
+    return unless(fits, "has bits that are no value of its type");
+}
+
+static const char *lane_operation_fault(const Instruction *instruction) {
+    const Instruction *source = instruction->operands[0];
+    switch (instruction->op) {
+    case OP_LANE_NUMBER:
+        return unless(type_is_integer(instruction->type) && instruction->lanes > 1,
+                      "is not a vector of integers");
+    case OP_SPLAT:
+        return unless(is_scalar(source, instruction->type) && instruction->lanes > 1,
+                      "needs to make a vector from a scalar of its type");
+    case OP_EXCHANGE:
+        return unless(are_alike(source, instruction) && source->lanes > 1 &&
+                          instruction->bits < (Bits)source->lanes,
+                      "needs a vector like itself, and a distance below its lanes");
+    case OP_FIRST_LANE:
+        return unless(source->lanes > 1 && is_scalar(instruction, source->type),
+                      "needs to make a scalar from a vector of its type");
+    default:
+        return unless(source->lanes > 1 && source->type == TYPE_BOOL &&
+                          is_scalar(instruction, TYPE_BOOL),
+                      "needs to make one bool from a vector of bools");
+    }
+}
+
+static const char *access_fault(const Instruction *access) {
+    const Instruction *offset = access->operands[0];
+    const Instruction *value = access->op == OP_LOAD ? access : access->operands[1];
+    const Instruction *mask = access_mask(access);
+    if (value->type != access->buffer->type) {
+        return "moves another type than its buffer holds";
+    }
+    if (offset->type != TYPE_I64 || (offset->lanes != 1 && offset->lanes != value->lanes)) {
+        return "needs an i64 offset: a scalar, or one for each lane";
+    }
+    if (mask && (mask->type != TYPE_BOOL || mask->lanes != value->lanes)) {
+        return "needs a mask of one bool for each lane";
+    }
+    return unless(access->op == OP_LOAD || access->buffer->is_written,
+                  "is to a buffer that is not marked as written");
+}
+
+static const char *loop_fault(const Instruction *loop) {
+    const Instruction *step = loop->operands[2];
+    if (!is_scalar(loop, TYPE_I64) || !are_alike(loop, loop->operands[0]) ||
+        !are_alike(loop, loop->operands[1]) || !are_alike(loop, step)) {
+        return "needs scalar i64 values throughout";
+    }
+    return unless(step->op != OP_CONSTANT || (int64_t)step->bits > 0, "needs a positive step");
+}
+
+static const char *operation_fault(const Instruction *instruction, const Target *target) {
+    const Instruction *const *operands = instruction->operands;
+    switch (instruction->op) {
+    case OP_CONSTANT:
+        return constant_fault(instruction);
+    case OP_SYMBOL:
+    case OP_FIRST_TASK:
+    case OP_END_TASK:
+    case OP_GROUP:
+    case OP_GROUP_COUNT:
+    case OP_THREAD:
+        return unless(is_scalar(instruction, TYPE_I64), "is not a scalar i64");
+    case OP_LANE_NUMBER:
+    case OP_SPLAT:
+    case OP_EXCHANGE:
+    case OP_FIRST_LANE:
+    case OP_ANY_LANE:
+        return lane_operation_fault(instruction);
+    case OP_LOAD:
+    case OP_STORE:
+        return access_fault(instruction);
+    case OP_VARIABLE:
+    case OP_GET:
+        return unless(are_alike(instruction, operands[0]), "differs from its operand in type");
+    case OP_SET:
+        return unless(are_alike(operands[0], operands[1]), "would change its variable's type");
+    case OP_FOR:
+        return loop_fault(instruction);
+    case OP_IF:
+        return unless(is_scalar(operands[0], TYPE_BOOL), "needs a scalar bool");
+    default:
+        return opcode_is(instruction->op, GIVES_NOTHING) ? NULL
+                                                         : lanewise_fault(instruction, target);
+    }
+}
+
+static const char *value_fault(const Instruction *value, const Target *target) {
+    if (value->lanes < 1 || (value->lanes & (value->lanes - 1)) != 0) {
+        return "has lanes that are not a power of two";
+    }
+    if (value->lanes > 1 && target->vector_bytes == 0) {
+        return "is a vector, which the target lacks";
+    }
+    return unless(value->type != TYPE_F64 || target->has_f64, "is an f64, which the target lacks");
+}
+
+const char *instruction_fault(const Instruction *instruction, const Target *target) {
+    const char *fault =
+        opcode_is(instruction->op, GIVES_NOTHING) ? NULL : value_fault(instruction, target);
+    return fault ? fault : operation_fault(instruction, target);
+}
