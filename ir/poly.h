@@ -97,3 +97,7 @@ double poly_estimate(const Poly *poly);
 // As the language would write it.
 void poly_print(Text *text, const Poly *poly);
 const char *poly_string(Ir *ir, const Poly *poly);
+
+// The same, with the caller's names for the symbols.
+typedef const char *SymbolName(void *context, const Symbol *symbol);
+void poly_print_named(Text *text, const Poly *poly, SymbolName *name_of, void *context);
