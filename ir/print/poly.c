@@ -57,7 +57,8 @@ static void print_term(const PolyPrinter *printer, Term term, bool is_first) {
     } else if (!is_first) {
         text_append(printer->text, " + ");
     }
-    uint64_t magnitude = term.coefficient < 0 ? -(uint64_t)term.coefficient : term.coefficient;
+    uint64_t magnitude =
+        term.coefficient < 0 ? -(uint64_t)term.coefficient : (uint64_t)term.coefficient;
     const char *separator = "";
     if (magnitude != 1 || term.monomial->degree == 0) {
         text_format(printer->text, "%" PRIu64, magnitude);
