@@ -1,0 +1,11 @@
+// The language's arithmetic on single values, written straight from its definition.
+#pragma once
+
+#include "ir/opcode.h"
+#include "ir/type.h"
+
+// `type` is that of the operands. Those that the operation does not take are ignored.
+Bits scalar_apply(Opcode op, Type type, Bits a, Bits b, Bits c);
+
+Bits scalar_convert(Type to, Type from, Bits value);
+Bits scalar_bitcast(Type to, Type from, Bits value);
