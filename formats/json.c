@@ -25,3 +25,31 @@ const char *json_to_text(Arena *arena, const json_t *value) {
     text[size] = '\n';
     return text;
 }
+
+json_t *json_put(Arena *arena, json_t *object, const char *key, json_t *value) {
+    if (json_object_set_new(object, key, value) != 0) {
+        arena_exhausted(arena);
+    }
+    return value;
+}
+
+json_t *json_add(Arena *arena, json_t *array, json_t *value) {
+    if (json_array_append_new(array, value) != 0) {
+        arena_exhausted(arena);
+    }
+    return value;
+}
+
+json_t *json_text(Arena *arena, const char *text) {
+    json_t *value = text ? json_string(text) : json_null();
+    if (value || !text) {
+        return value;
+    }
+    char *ascii = arena_format(arena, "%s", text);
+    for (char *byte = ascii; *byte; byte++) {
+        if (*byte & 0x80) {
+            *byte = '?';
+        }
+    }
+    return json_string(ascii);
+}

@@ -10,3 +10,12 @@ __attribute__((returns_nonnull)) json_t *json_in_arena(Arena *arena, json_t *val
 
 // The value as indented text, with a line end after it.
 const char *json_to_text(Arena *arena, const json_t *value);
+
+// Each takes the reference to `value`, which may be the null of a constructor that failed, and
+// gives it back to be filled.
+json_t *json_put(Arena *arena, json_t *object, const char *key, json_t *value);
+json_t *json_add(Arena *arena, json_t *array, json_t *value);
+
+// A string, or JSON's null for none. JSON is Unicode, so where the text is not UTF-8, as a file's
+// name need not be, each byte outside ASCII becomes '?'.
+json_t *json_text(Arena *arena, const char *text);
