@@ -1,0 +1,28 @@
+if(NOT (TARGET dcg_frontend AND TARGET dcg_passes AND TARGET dcg_codegen AND TARGET dcgrt
+        AND EXISTS ${PROJECT_SOURCE_DIR}/passes/pipeline.c AND EXISTS ${PROJECT_SOURCE_DIR}/codegen/module))
+  return()
+endif()
+
+find_package(Threads REQUIRED)
+set(public_headers ${CMAKE_CURRENT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/runtime/include)
+
+dcg_add_layer(dcg_compiler dcg_frontend dcg_passes dcg_codegen dcg_formats Threads::Threads)
+target_include_directories(dcg_compiler PUBLIC ${public_headers})
+
+# libdcg, shared and static: this layer, all those below it, and what the system gives them.
+set(layers dcg_compiler dcg_codegen dcg_passes dcg_frontend dcg_ir dcg_formats dcg_support)
+get_target_property(system_libraries dcg_codegen LINK_LIBRARIES)
+list(REMOVE_ITEM system_libraries ${layers})
+
+dcg_add_sealed_library(libdcg_static dcg ${layers})
+add_library(libdcg SHARED $<TARGET_OBJECTS:dcg_compiler>)
+target_link_libraries(libdcg PRIVATE ${layers})
+set_target_properties(libdcg PROPERTIES OUTPUT_NAME dcg VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+foreach(library libdcg libdcg_static)
+  target_include_directories(${library} INTERFACE ${public_headers})
+  target_link_libraries(${library} PRIVATE ${system_libraries} dcg_jansson Threads::Threads m)
+endforeach()
+
+install(TARGETS libdcg libdcg_static)
+install(DIRECTORY include/dcg TYPE INCLUDE)

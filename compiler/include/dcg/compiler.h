@@ -1,0 +1,142 @@
+// libdcg: checks, compiles, analyses and interprets .dcg source.
+//
+//     dcg_source *source; dcg_output *output; dcg_error error;
+//     if (dcg_source_load("filters.dcg", &source, &error)) die(error.message);
+//     if (dcg_compile(source, NULL, &output)) die(dcg_output_diagnostics(output));
+//     dcg_module_load_memory(context, dcg_output_data(output), dcg_output_size(output), ...);
+//     dcg_output_destroy(output);
+//
+// It shares the types and conventions of dcg/runtime.h, but does not need libdcgrt. It never prints
+// or exits, and keeps no state: threads may make calls at once, even with one source and one set of
+// options. Results do not depend on the caller's locale, rounding mode or stack size.
+#ifndef DCG_COMPILER_H
+#define DCG_COMPILER_H
+
+#include <dcg/runtime.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// ---- Source
+
+typedef struct dcg_source dcg_source;
+
+// Reads the file now. Each call on the source reads the files that it imports or loads.
+DCG_API dcg_status dcg_source_load(const char *path, dcg_source **source, dcg_error *error);
+
+// Copies `size` bytes of text. `path` names it in messages, and relative imports start beside it.
+DCG_API dcg_status dcg_source_create(const char *path, const char *text, size_t size,
+                                     dcg_source **source, dcg_error *error);
+
+DCG_API void dcg_source_destroy(dcg_source *source);
+
+// ---- Options
+
+// Where a call takes options, null means the defaults. Every string is copied. A setter that fails
+// changes nothing.
+typedef struct dcg_compiler_options dcg_compiler_options;
+
+DCG_API dcg_status dcg_compiler_options_create(dcg_compiler_options **options, dcg_error *error);
+DCG_API void dcg_compiler_options_destroy(dcg_compiler_options *options);
+
+// 0 makes each node a dispatch, 1 fuses element-wise chains, and 2, the default, does everything.
+DCG_API dcg_status dcg_compiler_set_level(dcg_compiler_options *options, int level,
+                                          dcg_error *error);
+
+// Keeps only the graph of this name. The others are checked all the same.
+DCG_API dcg_status dcg_compiler_set_graph(dcg_compiler_options *options, const char *name,
+                                          dcg_error *error);
+
+// Whether diagnostics hold a terminal's colour codes. By default they do not.
+DCG_API void dcg_compiler_set_colour(dcg_compiler_options *options, bool in_colour);
+
+// Compiles for one value of a dimension, or tunes for a usual value and leaves it symbolic. The
+// latest value for a name counts. A name that no graph has is an error when the source is read.
+DCG_API dcg_status dcg_compiler_fix_dimension(dcg_compiler_options *options, const char *name,
+                                              int64_t value, dcg_error *error);
+DCG_API dcg_status dcg_compiler_hint_dimension(dcg_compiler_options *options, const char *name,
+                                               int64_t value, dcg_error *error);
+
+// Code is made for each back end added: "cpu", "cuda" or "metal". With none, it is made for those
+// of the CPUs and profiles added, and with none of those either, for the CPU.
+DCG_API dcg_status dcg_compiler_add_backend(dcg_compiler_options *options, const char *name,
+                                            dcg_error *error);
+
+// A CPU variant, such as "x86-64-v3", or "native" for the best that this machine runs. With none, a
+// module has every variant of this machine's architecture, and a listing or a report is for
+// "native".
+DCG_API dcg_status dcg_compiler_add_cpu(dcg_compiler_options *options, const char *name,
+                                        dcg_error *error);
+
+// A GPU, such as "h100". With none, CUDA code is for "sm_75" and Metal code for "apple-m1".
+DCG_API dcg_status dcg_compiler_add_profile(dcg_compiler_options *options, const char *name,
+                                            dcg_error *error);
+
+// Gives dcg_interpret the body of an `extern kernel`. It is called on a thread of the library's,
+// while the caller's waits.
+DCG_API dcg_status dcg_compiler_register(dcg_compiler_options *options, const char *name,
+                                         dcg_host_function *function, void *user_data,
+                                         dcg_error *error);
+
+// ---- Output
+
+// What one call made. Every call below sets its `output`, also when it fails, and the caller must
+// destroy it. When memory has run out it is null, which the functions here accept.
+typedef struct dcg_output dcg_output;
+
+// All errors and warnings, as whole lines for a person to read. Empty if there are none.
+DCG_API const char *dcg_output_diagnostics(const dcg_output *output);
+
+// A module, a listing or a report, with a NUL after it that the size leaves out. Empty on failure.
+DCG_API const char *dcg_output_data(const dcg_output *output);
+DCG_API size_t dcg_output_size(const dcg_output *output);
+
+// A graph's parameters, results last, and its symbolic dimensions, as a module would give them.
+typedef struct dcg_signature_info {
+    const char *name;
+    size_t parameter_count;
+    const dcg_parameter_info *const *parameters;
+    size_t dimension_count;
+    const dcg_dimension_info *const *dimensions;
+} dcg_signature_info;
+
+// There is one for each graph, after any call that succeeded.
+DCG_API const dcg_signature_info *dcg_output_signature_at(const dcg_output *output, size_t index);
+
+DCG_API void dcg_output_destroy(dcg_output *output);
+
+// ---- Calls
+//
+// Each gives DCG_ERROR_SOURCE for a program that it refuses, and DCG_ERROR_OPTION for options that
+// do not suit the call or each other.
+
+// Finds the errors and warnings that do not depend on a target.
+DCG_API dcg_status dcg_check(const dcg_source *source, const dcg_compiler_options *options,
+                             dcg_output **output);
+
+// Gives the bytes of a .dcgx module.
+DCG_API dcg_status dcg_compile(const dcg_source *source, const dcg_compiler_options *options,
+                               dcg_output **output);
+
+// Gives a stage of compilation as text, for one target. `form` is "ir", "kernels", "llvm", "asm",
+// "cuda", "ptx" or "msl". A form that belongs to one back end selects it.
+DCG_API dcg_status dcg_emit(const dcg_source *source, const dcg_compiler_options *options,
+                            const char *form, dcg_output **output);
+
+// Gives the report for one target, as JSON text.
+DCG_API dcg_status dcg_analyse(const dcg_source *source, const dcg_compiler_options *options,
+                               dcg_output **output);
+
+// Runs the source's only graph, or the one that the options name, with no optimisation and no
+// generated code. It is slow, and serves to check the rest. The arguments are those of dcg_run,
+// except that a result whose `data` is null is filled in here, with memory that the output owns.
+// Gives DCG_ERROR_ARGUMENT if the graph does not accept them, or fails on them.
+DCG_API dcg_status dcg_interpret(const dcg_source *source, const dcg_compiler_options *options,
+                                 dcg_tensor *arguments, size_t count, dcg_output **output);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,125 @@
+// One call of the library: its arena, its thread, and the output that it leaves.
+#include "compiler/job.h"
+
+#include "compiler/signature.h"
+
+#include <fenv.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+// Walks over expressions recurse to MAX_EXPR_DEPTH. Only the pages that are touched cost memory.
+#define STACK_BYTES ((size_t)512 << 20)
+
+typedef struct {
+    Work *work;
+    Job job;
+    locale_t locale;
+    dcg_status status;
+} Worker;
+
+static void *work_until_exhaustion(void *argument) {
+    Worker *worker = argument;
+    uselocale(worker->locale);
+    fesetenv(FE_DFL_ENV);
+    jmp_buf on_exhaustion;
+    worker->job.ir.arena->on_exhaustion = &on_exhaustion;
+    if (!setjmp(on_exhaustion)) {
+        worker->status = worker->work(&worker->job);
+    }
+    worker->job.ir.arena->on_exhaustion = NULL;
+    uselocale(LC_GLOBAL_LOCALE);
+    return NULL;
+}
+
+static void run_on_deep_stack(Worker *worker) {
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0) {
+        return;
+    }
+    pthread_t thread;
+    if (pthread_attr_setstacksize(&attributes, STACK_BYTES) == 0 &&
+        pthread_create(&thread, &attributes, work_until_exhaustion, worker) == 0) {
+        pthread_join(thread, NULL);
+    }
+    pthread_attr_destroy(&attributes);
+}
+
+static dcg_status do_work(Work *work, Job job) {
+    // The status stays as it is here unless the work runs to its end.
+    Worker worker = {work, job, newlocale(LC_ALL_MASK, "C", NULL), DCG_ERROR_MEMORY};
+    if (worker.locale) {
+        run_on_deep_stack(&worker);
+        freelocale(worker.locale);
+    }
+    return worker.status;
+}
+
+dcg_status run_job(Work *work, const dcg_source *source, const dcg_compiler_options *options,
+                   const void *request, dcg_output **output) {
+    dcg_output *made = *output = calloc(1, sizeof *made);
+    if (!made) {
+        return DCG_ERROR_MEMORY;
+    }
+    options = options ? options : &DEFAULT_OPTIONS;
+    made->data.arena = made->diagnostics.text.arena = &made->arena;
+    made->diagnostics.in_colour = options->in_colour;
+    dcg_status status = do_work(work, (Job){.source = source->source,
+                                            .options = options,
+                                            .request = request,
+                                            .output = made,
+                                            .diagnostics = &made->diagnostics,
+                                            .ir = {.arena = &made->arena}});
+    if (status == DCG_ERROR_MEMORY) {
+        dcg_output_destroy(made);
+        *output = NULL;
+    } else if (status != DCG_OK) {
+        made->data = (Text){0};
+        made->signatures.count = 0;
+    }
+    return status;
+}
+
+bool translate(Job *job) {
+    if (!translate_source(&job->ir, job->source, &job->options->frontend, job->diagnostics,
+                          &job->program)) {
+        return false;
+    }
+    FOR_EACH (graph, job->program) {
+        PUSH(job->ir.arena, job->output->signatures, describe_signature(&job->ir, *graph));
+    }
+    return true;
+}
+
+bool translate_graphs(Job *job) {
+    if (translate(job) && job->program.count == 0) {
+        diagnose_error(job->diagnostics, (Origin){0}, "'%s' declares no graph", job->source->path);
+        diagnose_note(job->diagnostics, (Location){0},
+                      "an entry point begins with 'graph' in place of 'kernel'");
+    }
+    return job->diagnostics->error_count == 0;
+}
+
+const char *dcg_output_diagnostics(const dcg_output *output) {
+    return output ? text_string(&output->diagnostics.text) : "error: out of memory\n";
+}
+
+const char *dcg_output_data(const dcg_output *output) {
+    return output ? text_string(&output->data) : "";
+}
+
+size_t dcg_output_size(const dcg_output *output) {
+    return output ? output->data.size : 0;
+}
+
+const dcg_signature_info *dcg_output_signature_at(const dcg_output *output, size_t index) {
+    bool exists = output && index < (size_t)output->signatures.count;
+    return exists ? output->signatures.items[index] : NULL;
+}
+
+void dcg_output_destroy(dcg_output *output) {
+    if (output) {
+        arena_release(&output->arena);
+        free(output);
+    }
+}

@@ -1,0 +1,133 @@
+// The setters of the compiler's options.
+#include "compiler/options.h"
+
+#include "compiler/failure.h"
+#include "compiler/targets.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+const dcg_compiler_options DEFAULT_OPTIONS = {.level = OPTIMIZE_FULLY};
+
+// Ends the calling setter if the options' arena runs out of memory further down in it.
+#define RETURN_ON_EXHAUSTION(options, error)                                                       \
+    jmp_buf on_exhaustion;                                                                         \
+    (options)->arena.on_exhaustion = &on_exhaustion;                                               \
+    if (setjmp(on_exhaustion)) {                                                                   \
+        return report_exhaustion(error);                                                           \
+    }
+
+static const char *copy_name(dcg_compiler_options *options, const char *name) {
+    return arena_string(&options->arena, name, strlen(name));
+}
+
+static void put_dimension(dcg_compiler_options *options, DimensionValues *values, const char *name,
+                          int64_t value) {
+    FOR_EACH (earlier, *values) {
+        if (strcmp(earlier->name, name) == 0) {
+            earlier->value = value;
+            return;
+        }
+    }
+    PUSH(&options->arena, *values, (DimensionValue){copy_name(options, name), value});
+}
+
+static dcg_status set_dimension(dcg_compiler_options *options, DimensionValues *values,
+                                const char *name, int64_t value, dcg_error *error) {
+    if (value < 0 || value > MAX_DIMENSION) {
+        return report_failure(error, DCG_ERROR_OPTION, "dimension '%s' is %" PRId64 ", which is %s",
+                              name, value, value < 0 ? "negative" : "above the limit of 2^40");
+    }
+    RETURN_ON_EXHAUSTION(options, error)
+    put_dimension(options, values, name, value);
+    return DCG_OK;
+}
+
+static dcg_status add_target(dcg_compiler_options *options, bool is_cpu, const char *name,
+                             dcg_error *error) {
+    RETURN_ON_EXHAUSTION(options, error)
+    const Target *target = find_target(is_cpu, name);
+    if (!target) {
+        return report_failure(error, DCG_ERROR_OPTION, "'%s' is not a %s; choose from %s", name,
+                              is_cpu ? "CPU variant" : "GPU profile",
+                              list_target_names(&options->arena, is_cpu));
+    }
+    PUSH(&options->arena, options->targets, target);
+    return DCG_OK;
+}
+
+dcg_status dcg_compiler_options_create(dcg_compiler_options **options, dcg_error *error) {
+    *options = malloc(sizeof **options);
+    if (!*options) {
+        return report_exhaustion(error);
+    }
+    **options = DEFAULT_OPTIONS;
+    return DCG_OK;
+}
+
+void dcg_compiler_options_destroy(dcg_compiler_options *options) {
+    if (options) {
+        arena_release(&options->arena);
+        free(options);
+    }
+}
+
+dcg_status dcg_compiler_set_level(dcg_compiler_options *options, int level, dcg_error *error) {
+    if (level < OPTIMIZE_NOTHING || level > OPTIMIZE_FULLY) {
+        return report_failure(error, DCG_ERROR_OPTION,
+                              "%d is not an optimisation level; choose from 0, 1, 2", level);
+    }
+    options->level = (OptimizationLevel)level;
+    return DCG_OK;
+}
+
+dcg_status dcg_compiler_set_graph(dcg_compiler_options *options, const char *name,
+                                  dcg_error *error) {
+    RETURN_ON_EXHAUSTION(options, error)
+    options->frontend.only_graph = copy_name(options, name);
+    return DCG_OK;
+}
+
+void dcg_compiler_set_colour(dcg_compiler_options *options, bool in_colour) {
+    options->in_colour = in_colour;
+}
+
+dcg_status dcg_compiler_fix_dimension(dcg_compiler_options *options, const char *name,
+                                      int64_t value, dcg_error *error) {
+    return set_dimension(options, &options->frontend.fixed, name, value, error);
+}
+
+dcg_status dcg_compiler_hint_dimension(dcg_compiler_options *options, const char *name,
+                                       int64_t value, dcg_error *error) {
+    return set_dimension(options, &options->frontend.hints, name, value, error);
+}
+
+dcg_status dcg_compiler_add_backend(dcg_compiler_options *options, const char *name,
+                                    dcg_error *error) {
+    for (int backend = 0; backend < BACKEND_COUNT; backend++) {
+        if (strcmp(name, backend_name((Backend)backend)) == 0) {
+            options->backends |= backend_bit((Backend)backend);
+            return DCG_OK;
+        }
+    }
+    return report_failure(error, DCG_ERROR_OPTION,
+                          "'%s' is not a target; choose from cpu, cuda, metal", name);
+}
+
+dcg_status dcg_compiler_add_cpu(dcg_compiler_options *options, const char *name, dcg_error *error) {
+    return add_target(options, true, name, error);
+}
+
+dcg_status dcg_compiler_add_profile(dcg_compiler_options *options, const char *name,
+                                    dcg_error *error) {
+    return add_target(options, false, name, error);
+}
+
+dcg_status dcg_compiler_register(dcg_compiler_options *options, const char *name,
+                                 dcg_host_function *function, void *user_data, dcg_error *error) {
+    RETURN_ON_EXHAUSTION(options, error)
+    PUSH(&options->arena, options->host_functions,
+         (HostFunction){copy_name(options, name), function, user_data});
+    return DCG_OK;
+}

@@ -1,0 +1,136 @@
+// From the names in the options to the targets that a call compiles for.
+#include "compiler/targets.h"
+
+#include "codegen/codegen.h"
+
+#include <string.h>
+
+#ifdef __aarch64__
+static const char HOST_ARCHITECTURE[] = "arm64";
+#else
+static const char HOST_ARCHITECTURE[] = "x86-64";
+#endif
+
+static const struct {
+    const char *name;
+    const char *default_profile;
+} BACKENDS[BACKEND_COUNT] = {
+    [BACKEND_CPU] = {"cpu", NULL},
+    [BACKEND_CUDA] = {"cuda", "sm_75"},
+    [BACKEND_METAL] = {"metal", "apple-m1"},
+};
+
+const char *backend_name(Backend backend) {
+    return BACKENDS[backend].name;
+}
+
+unsigned backend_bit(Backend backend) {
+    return 1U << backend;
+}
+
+const Target *find_target(bool is_cpu, const char *name) {
+    const Target *target = strcmp(name, "native") == 0 ? host_cpu_target() : target_named(name);
+    return target && (target->backend == BACKEND_CPU) == is_cpu ? target : NULL;
+}
+
+const char *list_target_names(Arena *arena, bool is_cpu) {
+    Text text = {.arena = arena};
+    text_append(&text, is_cpu ? "native" : "");
+    for (const Target *const *target = target_all(); *target; target++) {
+        if (((*target)->backend == BACKEND_CPU) == is_cpu) {
+            text_format(&text, "%s%s", text.size ? ", " : "", (*target)->name);
+        }
+    }
+    return text_string(&text);
+}
+
+static unsigned backends_of_named_targets(const dcg_compiler_options *options) {
+    unsigned backends = 0;
+    FOR_EACH (target, options->targets) {
+        backends |= backend_bit((*target)->backend);
+    }
+    return backends;
+}
+
+static bool is_named(const dcg_compiler_options *options, const Target *target) {
+    FOR_EACH (named, options->targets) {
+        if (*named == target) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_default(const Target *target, bool every_cpu) {
+    if (target->backend != BACKEND_CPU) {
+        return strcmp(target->name, BACKENDS[target->backend].default_profile) == 0;
+    }
+    if (!every_cpu) {
+        return target == host_cpu_target();
+    }
+    return strncmp(target->family, HOST_ARCHITECTURE, strlen(HOST_ARCHITECTURE)) == 0;
+}
+
+// A device that runs one family runs the older ones too, so the newest must come first. The
+// families of one architecture are numbered upwards.
+static void insert_newest_first(Arena *arena, TargetList *targets, const Target *target) {
+    PUSH(arena, *targets, target);
+    for (int i = targets->count - 1; i > 0; i--) {
+        const Target *before = targets->items[i - 1];
+        if (before->backend < target->backend ||
+            (before->backend == target->backend &&
+             strverscmp(before->family, target->family) >= 0)) {
+            break;
+        }
+        targets->items[i] = before;
+        targets->items[i - 1] = target;
+    }
+}
+
+static TargetList choose_targets(const dcg_compiler_options *options, unsigned fallback,
+                                 bool every_cpu, Diagnostics *diagnostics) {
+    unsigned named = backends_of_named_targets(options);
+    unsigned backends = options->backends ? options->backends : named ? named : fallback;
+    TargetList chosen = {0};
+    for (const Target *const *each = target_all(); *each; each++) {
+        const Target *target = *each;
+        unsigned bit = backend_bit(target->backend);
+        if (is_named(options, target) && !(backends & bit)) {
+            diagnose_error(diagnostics, (Origin){0}, "'%s' needs the target %s", target->name,
+                           backend_name(target->backend));
+            return (TargetList){0};
+        }
+        bool is_wanted = named & bit ? is_named(options, target) : is_default(target, every_cpu);
+        if (is_wanted && (backends & bit)) {
+            insert_newest_first(diagnostics->text.arena, &chosen, target);
+        }
+    }
+    return chosen;
+}
+
+TargetList choose_module_targets(const dcg_compiler_options *options, Diagnostics *diagnostics) {
+    return choose_targets(options, backend_bit(BACKEND_CPU), true, diagnostics);
+}
+
+const Target *choose_one_target(const dcg_compiler_options *options, const char *what,
+                                unsigned required, Diagnostics *diagnostics) {
+    unsigned fallback = required ? required : backend_bit(BACKEND_CPU);
+    TargetList targets = choose_targets(options, fallback, false, diagnostics);
+    const Target *chosen = NULL;
+    FOR_EACH (target, targets) {
+        if (required && backend_bit((*target)->backend) != required) {
+            continue;
+        }
+        if (chosen) {
+            diagnose_error(diagnostics, (Origin){0}, "%s is for one target; choose %s or %s", what,
+                           chosen->name, (*target)->name);
+            return NULL;
+        }
+        chosen = *target;
+    }
+    if (!chosen && targets.count > 0) {
+        diagnose_error(diagnostics, (Origin){0}, "%s does not exist for the target %s", what,
+                       backend_name(targets.items[0]->backend));
+    }
+    return chosen;
+}
