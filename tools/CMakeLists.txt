@@ -1,0 +1,26 @@
+if(NOT TARGET dcgrt_static)
+  return()
+endif()
+
+find_path(INIH_INCLUDE_DIR ini.h REQUIRED)
+find_library(INIH_STATIC_LIBRARY libinih.a REQUIRED)
+
+# What both programs do. It uses the types of the compiler's header, but none of its code.
+add_library(dcg_cli STATIC cli/arguments.c cli/command.c cli/console.c cli/modules.c
+            cli/output_files.c cli/settings.c cli/tensors.c cli/timing.c cli/values.c)
+target_include_directories(dcg_cli PUBLIC ${PROJECT_SOURCE_DIR}/compiler/include)
+target_include_directories(dcg_cli SYSTEM PRIVATE ${INIH_INCLUDE_DIR})
+target_link_libraries(dcg_cli PUBLIC dcg_formats dcgrt_static PRIVATE ${INIH_STATIC_LIBRARY})
+
+add_executable(dcg-run cli/dcg_run.c)
+target_link_libraries(dcg-run PRIVATE dcg_cli)
+set_target_properties(dcg-run PROPERTIES DCG_SELF_CONTAINED ON)
+
+if(NOT TARGET libdcg_static)
+  return()
+endif()
+
+add_executable(dcg cli/dcg.c cli/inspect.c cli/report.c cli/sources.c)
+target_link_libraries(dcg PRIVATE dcg_cli libdcg_static)
+
+install(TARGETS dcg dcg-run)

@@ -1,0 +1,254 @@
+// From --in, --out and --dim to the arguments of one graph, and from its results to files.
+#include "tools/cli/arguments.h"
+
+#include "support/text.h"
+#include "tools/cli/console.h"
+#include "tools/cli/tensors.h"
+#include "tools/cli/values.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool is_input(const dcg_parameter_info *parameter) {
+    return parameter->kind != DCG_PARAMETER_RESULT;
+}
+
+static bool is_output(const dcg_parameter_info *parameter) {
+    return parameter->kind == DCG_PARAMETER_RESULT || parameter->kind == DCG_PARAMETER_INOUT;
+}
+
+const char *signature_text(Arena *arena, const dcg_signature_info *signature) {
+    Text text = {.arena = arena};
+    text_format(&text, "%s(", signature->name);
+    bool in_results = false;
+    for (size_t i = 0; i < signature->parameter_count; i++) {
+        const dcg_parameter_info *parameter = signature->parameters[i];
+        bool starts_results = !in_results && !is_input(parameter);
+        in_results |= starts_results;
+        text_append(&text, starts_results ? ") -> (" : i > 0 ? ", " : "");
+        text_format(&text, "%s%s: %s", parameter->kind == DCG_PARAMETER_INOUT ? "inout " : "",
+                    parameter->name, parameter->type_text);
+    }
+    text_append(&text, ")");
+    return text_string(&text);
+}
+
+const dcg_signature_info *choose_graph(const Invocation *invocation, const Signatures *graphs) {
+    const char *name = flag_value(invocation, FLAG_GRAPH);
+    if (graphs->count == 0) {
+        fail("'%s' declares no graph to run", invocation->file);
+    }
+    Text names = {.arena = invocation->arena};
+    FOR_EACH (graph, *graphs) {
+        if (strcmp((*graph)->name, name ? name : "main") == 0 || (!name && graphs->count == 1)) {
+            return *graph;
+        }
+        text_format(&names, "%s%s", names.size ? ", " : "", (*graph)->name);
+    }
+    if (name) {
+        fail("'%s' has no graph named '%s'; it has %s", invocation->file, name,
+             text_string(&names));
+    }
+    fail("'%s' has several graphs; choose one of %s with --graph", invocation->file,
+         text_string(&names));
+}
+
+// What `flag`, which is --in or --out, gives for each parameter, or null.
+static const char **values_by_parameter(const Invocation *invocation, Flag flag,
+                                        const dcg_signature_info *signature) {
+    bool (*qualifies)(const dcg_parameter_info *) = flag == FLAG_IN ? is_input : is_output;
+    const char **values = NEW_ARRAY(invocation->arena, const char *, signature->parameter_count);
+    Assignments assignments = flag_assignments(invocation, flag);
+    FOR_EACH (assignment, assignments) {
+        size_t i = 0;
+        while (i < signature->parameter_count &&
+               strcmp(signature->parameters[i]->name, assignment->name) != 0) {
+            i++;
+        }
+        if (i == signature->parameter_count || !qualifies(signature->parameters[i])) {
+            fail("'%s' is not %s of %s", assignment->name,
+                 flag == FLAG_IN ? "an input" : "a result",
+                 signature_text(invocation->arena, signature));
+        }
+        if (values[i]) {
+            fail_usage("%s names '%s' twice", flag_spelling(flag), assignment->name);
+        }
+        values[i] = assignment->value;
+    }
+    return values;
+}
+
+Dimension *find_dimension(const Arguments *arguments, const char *name) {
+    for (size_t i = 0; i < arguments->signature->dimension_count; i++) {
+        if (strcmp(arguments->dimensions[i].name, name) == 0) {
+            return &arguments->dimensions[i];
+        }
+    }
+    return NULL;
+}
+
+static void start_dimensions(const Invocation *invocation, const Arguments *arguments) {
+    const dcg_signature_info *signature = arguments->signature;
+    for (size_t i = 0; i < signature->dimension_count; i++) {
+        const dcg_dimension_info *info = signature->dimensions[i];
+        arguments->dimensions[i] = (Dimension){.name = info->name, .value = info->hint};
+    }
+    Assignments sizes = flag_assignments(invocation, FLAG_DIM);
+    FOR_EACH (size, sizes) {
+        Dimension *dimension = find_dimension(arguments, size->name);
+        if (!dimension) {
+            fail("'%s' is not a dimension of %s", size->name,
+                 signature_text(invocation->arena, signature));
+        }
+        *dimension = (Dimension){size->name, assigned_size(size), "--dim"};
+    }
+}
+
+// `given` says what the input turned out to be. A size that is neither a constant nor a dimension
+// is left for the run to check.
+static void bind_size(Arena *arena, const Arguments *arguments, const dcg_parameter_info *parameter,
+                      int axis, int64_t size, const char *given) {
+    int64_t fixed = parameter->fixed_sizes[axis];
+    if (fixed >= 0 && size != fixed) {
+        fail("input '%s' is %s, but %s, with %" PRId64 " where it needs %" PRId64, parameter->name,
+             parameter->type_text, given, size, fixed);
+    }
+    if (parameter->dimensions[axis] < 0) {
+        return;
+    }
+    Dimension *dimension = &arguments->dimensions[parameter->dimensions[axis]];
+    if (!dimension->given_by) {
+        dimension->value = size;
+        dimension->given_by = arena_format(arena, "input '%s'", parameter->name);
+    } else if (dimension->value != size) {
+        fail("input '%s' is %s, but %s, and %s has made %s %" PRId64, parameter->name,
+             parameter->type_text, given, dimension->given_by, dimension->name, dimension->value);
+    }
+}
+
+static void bind_sizes(Arena *arena, const Arguments *arguments, size_t index, const char *value) {
+    const dcg_parameter_info *parameter = arguments->signature->parameters[index];
+    const dcg_tensor *tensor = &arguments->tensors[index];
+    if (parameter->kind == DCG_PARAMETER_DIM) {
+        const char *given = arena_format(arena, "it was given as %s", value);
+        bind_size(arena, arguments, parameter, 0, *(const int64_t *)tensor->data, given);
+    }
+    const char *given =
+        arena_format(arena, "'%s' gives %s", value, tensor_type_text(arena, tensor));
+    for (int axis = 0; axis < tensor->rank; axis++) {
+        bind_size(arena, arguments, parameter, axis, tensor->shape[axis], given);
+    }
+}
+
+// A `dim` may be left out where its value is known from elsewhere.
+static dcg_tensor supply_missing(Arena *arena, const Arguments *arguments,
+                                 const dcg_parameter_info *parameter) {
+    if (parameter->kind == DCG_PARAMETER_DIM) {
+        if (parameter->dimensions[0] < 0) {
+            return dcg_dim(parameter->fixed_sizes[0]);
+        }
+        const Dimension *dimension = &arguments->dimensions[parameter->dimensions[0]];
+        if (dimension->given_by) {
+            return dcg_dim(dimension->value);
+        }
+    }
+    fail("input '%s' of %s is missing; add --in %s=%s", parameter->name,
+         signature_text(arena, arguments->signature), parameter->name,
+         parameter->rank > 0 ? "FILE.npy" : "NUMBER");
+}
+
+// Gives the files that it read.
+static Words read_inputs(const Invocation *invocation, const Arguments *arguments) {
+    Arena *arena = invocation->arena;
+    const dcg_signature_info *signature = arguments->signature;
+    const char **values = values_by_parameter(invocation, FLAG_IN, signature);
+    Words files = {0};
+    for (size_t i = 0; i < signature->parameter_count; i++) {
+        const dcg_parameter_info *parameter = signature->parameters[i];
+        arguments->is_random[i] = values[i] && strcmp(values[i], "random") == 0;
+        if (arguments->is_random[i] && parameter->kind == DCG_PARAMETER_DIM) {
+            fail("input '%s' is a dim, which takes a number and cannot be random", parameter->name);
+        }
+        if (values[i] && !arguments->is_random[i]) {
+            arguments->tensors[i] = read_value(arena, parameter, values[i], &files);
+            bind_sizes(arena, arguments, i, values[i]);
+        }
+    }
+    for (size_t i = 0; i < signature->parameter_count; i++) {
+        if (!values[i] && is_input(signature->parameters[i])) {
+            arguments->tensors[i] = supply_missing(arena, arguments, signature->parameters[i]);
+        }
+    }
+    return files;
+}
+
+static bool write_tensor(FILE *file, const void *tensor) {
+    StoredArray array = as_stored_array(tensor);
+    return write_npy(file, &array);
+}
+
+static OutputFiles list_outputs(const Invocation *invocation, const Arguments *arguments) {
+    const char **paths = values_by_parameter(invocation, FLAG_OUT, arguments->signature);
+    OutputFiles outputs = {0};
+    for (size_t i = 0; i < arguments->signature->parameter_count; i++) {
+        if (paths[i] && has_safetensors_extension(paths[i])) {
+            fail_usage("results are saved as .npy, so '%s' would be misnamed", paths[i]);
+        }
+        if (paths[i]) {
+            PUSH(invocation->arena, outputs,
+                 (OutputFile){paths[i], write_tensor, &arguments->tensors[i]});
+        }
+    }
+    return outputs;
+}
+
+Arguments read_arguments(const Invocation *invocation, const dcg_signature_info *signature) {
+    Arguments arguments = {
+        .signature = signature,
+        .tensors = NEW_ARRAY(invocation->arena, dcg_tensor, signature->parameter_count),
+        .is_random = NEW_ARRAY(invocation->arena, bool, signature->parameter_count),
+        .dimensions = NEW_ARRAY(invocation->arena, Dimension, signature->dimension_count),
+    };
+    arguments.outputs = list_outputs(invocation, &arguments);
+    start_dimensions(invocation, &arguments);
+    check_output_files(invocation, &arguments.outputs, read_inputs(invocation, &arguments));
+    return arguments;
+}
+
+void fill_random_inputs(Arena *arena, const Arguments *arguments) {
+    for (size_t i = 0; i < arguments->signature->parameter_count; i++) {
+        if (arguments->is_random[i]) {
+            allocate_tensor(arena, arguments->signature->parameters[i]->name,
+                            &arguments->tensors[i]);
+            fill_randomly(&arguments->tensors[i], i);
+        }
+    }
+}
+
+FILE *stream_for_text(const Arguments *arguments) {
+    FOR_EACH (output, arguments->outputs) {
+        if (is_standard_output(output->path)) {
+            return stderr;
+        }
+    }
+    return stdout;
+}
+
+static bool is_saved(const Arguments *arguments, const dcg_tensor *tensor) {
+    FOR_EACH (output, arguments->outputs) {
+        if (output->contents == tensor) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void summarise_results(Arena *arena, const Arguments *arguments) {
+    for (size_t i = 0; i < arguments->signature->parameter_count; i++) {
+        const dcg_parameter_info *parameter = arguments->signature->parameters[i];
+        if (is_output(parameter) && !is_saved(arguments, &arguments->tensors[i])) {
+            print_summary(arena, stream_for_text(arguments), parameter->name,
+                          &arguments->tensors[i]);
+        }
+    }
+}

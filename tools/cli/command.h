@@ -1,0 +1,76 @@
+// Commands and their flags. One table drives both parsing and help.
+#pragma once
+
+#include "support/array.h"
+
+#include <dcg/runtime.h>
+
+typedef enum {
+    FLAG_OUTPUT,
+    FLAG_EMIT,
+    FLAG_FORMAT,
+    FLAG_IN,
+    FLAG_OUT,
+    FLAG_GRAPH,
+    FLAG_DEVICE,
+    FLAG_BENCH,
+    FLAG_JSON,
+    FLAG_LEVEL,
+    FLAG_DIM,
+    FLAG_HINT,
+    FLAG_SYMBOLIC,
+    FLAG_TARGET,
+    FLAG_CPU,
+    FLAG_PROFILE,
+    FLAG_SET,
+    FLAG_CONFIG,
+    FLAG_HELP,
+    FLAG_VERSION,
+    FLAG_COUNT
+} Flag;
+
+// Sets of flags.
+#define FLAG(name) (1U << FLAG_##name)
+#define CODE_FLAGS (FLAG(LEVEL) | FLAG(HINT) | FLAG(TARGET) | FLAG(CPU) | FLAG(PROFILE))
+#define RUN_FLAGS (FLAG(IN) | FLAG(OUT) | FLAG(GRAPH) | FLAG(DEVICE) | FLAG(DIM))
+
+typedef ARRAY(const char *) Words;
+
+typedef struct {
+    Arena *arena;
+    const char *file;
+    Words words[FLAG_COUNT]; // what followed each use of each flag
+    dcg_options *settings;   // from --config and --set
+} Invocation;
+
+typedef struct {
+    const char *name;    // as typed, such as "dcg run"
+    const char *operand; // such as "FILE.dcg"; null if it takes none
+    const char *summary;
+    const char *example;
+    unsigned flags; // beyond those that every command takes
+    void (*perform)(const Invocation *invocation);
+} Command;
+
+// `words[0]` is the command's name. Gives the exit status.
+int run_command(const Command *command, int count, char **words);
+
+const char *flag_spelling(Flag flag); // such as "--in"
+bool flag_given(const Invocation *invocation, Flag flag);
+const char *flag_value(const Invocation *invocation, Flag flag); // the last, or null
+
+// The items of all uses of a flag that takes A,B,C.
+Words flag_items(const Invocation *invocation, Flag flag);
+
+typedef struct {
+    const char *name;
+    const char *value;
+} Assignment;
+
+typedef ARRAY(Assignment) Assignments;
+
+// The uses of a flag that takes NAME=VALUE.
+Assignments flag_assignments(const Invocation *invocation, Flag flag);
+
+// The value of one use of --dim or --hint.
+int64_t assigned_size(const Assignment *assignment);

@@ -1,0 +1,115 @@
+// The runtime's options, from --config, --set and --device, and the context that they make.
+#include "tools/cli/settings.h"
+
+#include "tools/cli/console.h"
+
+#include <errno.h>
+#include <ini.h>
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    dcg_options *options;
+    const char *path;
+    FILE *file;
+    int line;
+} Config;
+
+static int next_character(Config *config) {
+    int character = getc(config->file);
+    if (character == '\0') {
+        fail("%s:%d: the line holds a NUL byte; save the file as UTF-8", config->path,
+             config->line);
+    }
+    if (character == '\r' && (character = getc(config->file)) != '\n') {
+        ungetc(character, config->file);
+        return '\n';
+    }
+    return character;
+}
+
+// Hands inih one whole line. It drops the indentation, which inih would take to continue the value
+// before, and the end of a comment that is longer than inih's buffer.
+static char *next_line(char *line, int capacity, void *stream) {
+    Config *config = stream;
+    config->line++;
+    int length = 0;
+    int character = 0;
+    while ((character = next_character(config)) != EOF && character != '\n') {
+        if (length == capacity - 2 && line[0] != ';' && line[0] != '#') {
+            fail("%s:%d: the line is longer than %d bytes", config->path, config->line, length);
+        }
+        if (length < capacity - 2 && (length > 0 || (character != ' ' && character != '\t'))) {
+            line[length++] = (char)character;
+        }
+    }
+    line[length] = '\0';
+    return character == EOF && length == 0 ? NULL : line;
+}
+
+static int apply_entry(void *user, const char *section, const char *name, const char *value) {
+    Config *config = user;
+    const char *key = arena_format(config->arena, "%s%s%s", section, section[0] ? "." : "", name);
+    dcg_error error;
+    if (dcg_options_set(config->options, key, value, &error) != DCG_OK) {
+        fail("%s:%d: %s", config->path, config->line, error.message);
+    }
+    return true;
+}
+
+static void apply_config(Arena *arena, dcg_options *options, const char *path) {
+    Config config = {.arena = arena, .options = options, .path = path, .file = fopen(path, "re")};
+    int bad_line = config.file ? ini_parse_stream(next_line, &config, apply_entry, &config) : 0;
+    if (!config.file || ferror(config.file)) {
+        fail("'%s' cannot be read: %s", path, strerror(errno));
+    }
+    fclose(config.file);
+    if (bad_line != 0) {
+        fail("%s:%d: expected `[section]` or `key = value`", path, bad_line);
+    }
+}
+
+static void apply_flag(dcg_options *options, const char *key, const char *value) {
+    dcg_error error;
+    if (dcg_options_set(options, key, value, &error) != DCG_OK) {
+        fail_usage("%s", error.message);
+    }
+}
+
+static void release_options(void *options) {
+    dcg_options_destroy(options);
+}
+
+dcg_options *read_settings(const Invocation *invocation) {
+    dcg_options *options = NULL;
+    dcg_error error;
+    require_success(dcg_options_create(&options, &error), &error);
+    arena_defer(invocation->arena, release_options, options);
+    FOR_EACH (path, invocation->words[FLAG_CONFIG]) {
+        apply_config(invocation->arena, options, *path);
+    }
+    Assignments settings = flag_assignments(invocation, FLAG_SET);
+    FOR_EACH (setting, settings) {
+        apply_flag(options, setting->name, setting->value);
+    }
+    return options;
+}
+
+static void release_context(void *context) {
+    dcg_context_destroy(context);
+}
+
+dcg_context *open_context(const Invocation *invocation) {
+    const char *device = flag_value(invocation, FLAG_DEVICE);
+    if (device && strcmp(device, "reference") == 0) {
+        fail_usage("the device 'reference' interprets source, so only `dcg run FILE.dcg` has it");
+    }
+    if (device) {
+        apply_flag(invocation->settings, "compute.default_accelerator", device);
+    }
+    dcg_context *context = NULL;
+    dcg_error error;
+    require_success(dcg_context_create(invocation->settings, &context, &error), &error);
+    arena_defer(invocation->arena, release_context, context);
+    return context;
+}

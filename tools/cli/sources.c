@@ -1,0 +1,311 @@
+// The commands that take source, and so use the compiler.
+#include "tools/cli/sources.h"
+
+#include "tools/cli/console.h"
+#include "tools/cli/modules.h"
+#include "tools/cli/report.h"
+#include "tools/cli/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct {
+    const Invocation *invocation;
+    dcg_source *source;
+    dcg_compiler_options *options;
+    dcg_output *output; // of the latest call
+} Compilation;
+
+static bool has_module_extension(const char *path) {
+    const char *extension = strrchr(path, '.');
+    return extension && strcmp(extension, ".dcgx") == 0;
+}
+
+// Trying a pipe as a module would use up the source in it.
+static bool is_module(const char *path) {
+    struct stat status;
+    dcg_module *module = NULL;
+    bool loads = !has_module_extension(path) && stat(path, &status) == 0 &&
+                 S_ISREG(status.st_mode) && dcg_module_load(NULL, path, &module, NULL) == DCG_OK;
+    dcg_module_destroy(module);
+    return loads || has_module_extension(path);
+}
+
+// ---- From flags to the compiler's options
+
+static void require_valid_flag(dcg_status status, const dcg_error *error) {
+    if (status == DCG_ERROR_OPTION) {
+        fail_usage("%s", error->message);
+    }
+    require_success(status, error);
+}
+
+typedef dcg_status NameSetter(dcg_compiler_options *, const char *, dcg_error *);
+typedef dcg_status SizeSetter(dcg_compiler_options *, const char *, int64_t, dcg_error *);
+
+static void set_name(const Compilation *compilation, NameSetter *setter, const char *name) {
+    dcg_error error;
+    require_valid_flag(setter(compilation->options, name, &error), &error);
+}
+
+static void set_size(const Compilation *compilation, SizeSetter *setter, const char *name,
+                     int64_t size) {
+    dcg_error error;
+    require_success(setter(compilation->options, name, size, &error), &error);
+}
+
+static void apply_names(const Compilation *compilation, Flag flag, NameSetter *setter) {
+    Words names = flag_items(compilation->invocation, flag);
+    FOR_EACH (name, names) {
+        set_name(compilation, setter, *name);
+    }
+}
+
+static void apply_sizes(const Compilation *compilation, Flag flag, SizeSetter *setter) {
+    Assignments sizes = flag_assignments(compilation->invocation, flag);
+    FOR_EACH (size, sizes) {
+        set_size(compilation, setter, size->name, assigned_size(size));
+    }
+}
+
+static void apply_level(const Compilation *compilation) {
+    const char *level = flag_value(compilation->invocation, FLAG_LEVEL);
+    if (level && (strlen(level) != 1 ||
+                  dcg_compiler_set_level(compilation->options, level[0] - '0', NULL) != DCG_OK)) {
+        fail_usage("-O%s is not an optimisation level; choose from -O0, -O1, -O2", level);
+    }
+}
+
+static void release_compilation(void *resource) {
+    Compilation *compilation = resource;
+    dcg_source_destroy(compilation->source);
+    dcg_compiler_options_destroy(compilation->options);
+}
+
+// Applies every flag but --dim, which a run must first compare with its inputs.
+static Compilation *start_compilation(const Invocation *invocation) {
+    if (is_module(invocation->file)) {
+        fail("'%s' is a compiled module, and this command takes source; `dcg inspect` describes "
+             "a module",
+             invocation->file);
+    }
+    Compilation *compilation = NEW(invocation->arena, Compilation);
+    compilation->invocation = invocation;
+    arena_defer(invocation->arena, release_compilation, compilation);
+    dcg_error error;
+    require_success(dcg_compiler_options_create(&compilation->options, &error), &error);
+    dcg_compiler_set_colour(compilation->options, wants_colour(stderr));
+    apply_level(compilation);
+    apply_names(compilation, FLAG_TARGET, dcg_compiler_add_backend);
+    apply_names(compilation, FLAG_CPU, dcg_compiler_add_cpu);
+    apply_names(compilation, FLAG_PROFILE, dcg_compiler_add_profile);
+    apply_sizes(compilation, FLAG_HINT, dcg_compiler_hint_dimension);
+    if (flag_given(invocation, FLAG_GRAPH)) {
+        set_name(compilation, dcg_compiler_set_graph, flag_value(invocation, FLAG_GRAPH));
+    }
+    require_success(dcg_source_load(invocation->file, &compilation->source, &error), &error);
+    return compilation;
+}
+
+// ---- Calls of the compiler
+
+static void release_output(void *output) {
+    dcg_output_destroy(output);
+}
+
+// Keeps the latest call's output, or exits with its diagnostics.
+static const dcg_output *accept_silently(const Compilation *compilation, dcg_status status) {
+    arena_defer(compilation->invocation->arena, release_output, compilation->output);
+    if (status != DCG_OK) {
+        fputs(dcg_output_diagnostics(compilation->output), stderr);
+        exit(status == DCG_ERROR_OPTION ? EXIT_USAGE : EXIT_USER_ERROR);
+    }
+    return compilation->output;
+}
+
+// The same for a command's last call, whose warnings are those to show.
+static const dcg_output *accept_output(const Compilation *compilation, dcg_status status) {
+    fputs(dcg_output_diagnostics(accept_silently(compilation, status)), stderr);
+    return compilation->output;
+}
+
+static dcg_status check(Compilation *compilation) {
+    return dcg_check(compilation->source, compilation->options, &compilation->output);
+}
+
+static dcg_status compile(Compilation *compilation) {
+    return dcg_compile(compilation->source, compilation->options, &compilation->output);
+}
+
+// ---- check, compile and report
+
+void check_command(const Invocation *invocation) {
+    Compilation *compilation = start_compilation(invocation);
+    apply_sizes(compilation, FLAG_DIM, dcg_compiler_fix_dimension);
+    accept_output(compilation, check(compilation));
+}
+
+static bool write_output_data(FILE *file, const void *contents) {
+    const dcg_output *output = ((const Compilation *)contents)->output;
+    size_t size = dcg_output_size(output);
+    return fwrite(dcg_output_data(output), 1, size, file) == size;
+}
+
+// The file that -o names, or standard output.
+static OutputFiles prepare_destination(const Compilation *compilation) {
+    const Invocation *invocation = compilation->invocation;
+    const char *path = flag_value(invocation, FLAG_OUTPUT);
+    OutputFiles files = {0};
+    PUSH(invocation->arena, files, (OutputFile){path ? path : "-", write_output_data, compilation});
+    check_output_files(invocation, &files, (Words){0});
+    return files;
+}
+
+void compile_command(const Invocation *invocation) {
+    const char *form = flag_value(invocation, FLAG_EMIT);
+    if (!form && !flag_given(invocation, FLAG_OUTPUT)) {
+        fail_usage("dcg compile needs -o OUT.dcgx, or --emit; see `dcg compile --help`");
+    }
+    Compilation *compilation = start_compilation(invocation);
+    apply_sizes(compilation, FLAG_DIM, dcg_compiler_fix_dimension);
+    OutputFiles destination = prepare_destination(compilation);
+    accept_output(compilation, form ? dcg_emit(compilation->source, compilation->options, form,
+                                               &compilation->output)
+                                    : compile(compilation));
+    write_output_files(invocation->arena, &destination);
+}
+
+void report_command(const Invocation *invocation) {
+    const char *format = flag_value(invocation, FLAG_FORMAT);
+    bool is_json = format && strcmp(format, "json") == 0;
+    if (format && !is_json && strcmp(format, "text") != 0) {
+        fail_usage("'%s' is not a report format; choose from text, json", format);
+    }
+    Compilation *compilation = start_compilation(invocation);
+    apply_sizes(compilation, FLAG_DIM, dcg_compiler_fix_dimension);
+    OutputFiles destination = prepare_destination(compilation);
+    accept_output(compilation,
+                  dcg_analyse(compilation->source, compilation->options, &compilation->output));
+    if (!is_json) {
+        destination.items[0].write = write_text_report;
+        destination.items[0].contents =
+            read_report(invocation->arena, dcg_output_data(compilation->output));
+    }
+    write_output_files(invocation->arena, &destination);
+}
+
+// ---- run and bench
+
+// Checks the source with its sizes symbolic, and reads the inputs of the graph to run.
+static Arguments read_source_arguments(Compilation *compilation) {
+    const Invocation *invocation = compilation->invocation;
+    const dcg_output *checked = accept_silently(compilation, check(compilation));
+    Signatures graphs = {0};
+    for (size_t i = 0; dcg_output_signature_at(checked, i); i++) {
+        PUSH(invocation->arena, graphs, dcg_output_signature_at(checked, i));
+    }
+    const dcg_signature_info *signature = choose_graph(invocation, &graphs);
+    set_name(compilation, dcg_compiler_set_graph, signature->name);
+    return read_arguments(invocation, signature);
+}
+
+static void apply_input_sizes(const Compilation *compilation, const Arguments *arguments,
+                              SizeSetter *setter) {
+    for (size_t i = 0; i < arguments->signature->dimension_count; i++) {
+        set_size(compilation, setter, arguments->dimensions[i].name,
+                 arguments->dimensions[i].value);
+    }
+}
+
+static bool targets_include_cpu(const Invocation *invocation) {
+    Words targets = flag_items(invocation, FLAG_TARGET);
+    FOR_EACH (target, targets) {
+        if (strcmp(*target, "cpu") == 0) {
+            return true;
+        }
+    }
+    return targets.count == 0;
+}
+
+static void compile_and_run(const Invocation *invocation, Mode mode) {
+    dcg_context *context = open_context(invocation);
+    Compilation *compilation = start_compilation(invocation);
+    Arguments arguments = read_source_arguments(compilation);
+    if (flag_given(invocation, FLAG_SYMBOLIC)) {
+        apply_input_sizes(compilation, &arguments, dcg_compiler_hint_dimension);
+        apply_sizes(compilation, FLAG_HINT, dcg_compiler_hint_dimension);
+        apply_sizes(compilation, FLAG_DIM, dcg_compiler_fix_dimension);
+    } else {
+        apply_input_sizes(compilation, &arguments, dcg_compiler_fix_dimension);
+    }
+    if (!flag_given(invocation, FLAG_CPU) && targets_include_cpu(invocation)) {
+        set_name(compilation, dcg_compiler_add_cpu, "native");
+    }
+    const dcg_output *compiled = accept_output(compilation, compile(compilation));
+    dcg_module *module = NULL;
+    dcg_error error;
+    require_success(dcg_module_load_memory(context, dcg_output_data(compiled),
+                                           dcg_output_size(compiled), &module, &error),
+                    &error);
+    keep_module(invocation->arena, module);
+    run_graph(invocation, module, &arguments, mode);
+}
+
+// With every dimension fixed, each parameter's sizes are constants.
+static void shape_random_inputs(Compilation *compilation, const Arguments *arguments) {
+    const dcg_signature_info *fixed = NULL;
+    for (size_t i = 0; i < arguments->signature->parameter_count; i++) {
+        if (!arguments->is_random[i]) {
+            continue;
+        }
+        if (!fixed) {
+            apply_input_sizes(compilation, arguments, dcg_compiler_fix_dimension);
+            fixed = dcg_output_signature_at(accept_silently(compilation, check(compilation)), 0);
+        }
+        const dcg_parameter_info *parameter = fixed->parameters[i];
+        arguments->tensors[i] =
+            dcg_tensor_of(parameter->type, NULL, parameter->rank, parameter->fixed_sizes);
+    }
+}
+
+static void interpret(const Invocation *invocation) {
+    Compilation *compilation = start_compilation(invocation);
+    Arguments arguments = read_source_arguments(compilation);
+    shape_random_inputs(compilation, &arguments);
+    fill_random_inputs(invocation->arena, &arguments);
+    accept_output(compilation,
+                  dcg_interpret(compilation->source, compilation->options, arguments.tensors,
+                                arguments.signature->parameter_count, &compilation->output));
+    write_output_files(invocation->arena, &arguments.outputs);
+    summarise_results(invocation->arena, &arguments);
+}
+
+static void refuse_compiler_flags(const Invocation *invocation) {
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++) {
+        if (flag_given(invocation, flag) && ((CODE_FLAGS | FLAG(SYMBOLIC)) & (1U << flag))) {
+            fail_usage("%s is for source, and '%s' is compiled already", flag_spelling(flag),
+                       invocation->file);
+        }
+    }
+}
+
+static void run_file(const Invocation *invocation, Mode mode) {
+    const char *device = flag_value(invocation, FLAG_DEVICE);
+    if (is_module(invocation->file)) {
+        refuse_compiler_flags(invocation);
+        run_module_file(invocation, mode);
+    } else if (mode == MODE_RUN && device && strcmp(device, "reference") == 0) {
+        interpret(invocation);
+    } else {
+        compile_and_run(invocation, mode);
+    }
+}
+
+void run_file_command(const Invocation *invocation) {
+    run_file(invocation, MODE_RUN);
+}
+
+void bench_command(const Invocation *invocation) {
+    run_file(invocation, MODE_BENCH);
+}

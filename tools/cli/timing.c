@@ -1,0 +1,75 @@
+// Benchmarks: the time of whole, blocking calls of dcg_run.
+#include "tools/cli/timing.h"
+
+#include "formats/json.h"
+#include "tools/cli/console.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    WARM_UP_MS = 100, // for pages to be touched, threads to start and the clock rate to rise
+    MEASURE_MS = 300,
+    LEAST_RUNS = 5, // a median of fewer says little
+};
+
+typedef ARRAY(double) Times;
+
+static double run_ms(const dcg_graph *graph, const Arguments *arguments) {
+    struct timespec start;
+    struct timespec end;
+    dcg_error error;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    dcg_status status =
+        dcg_run(graph, arguments->tensors, arguments->signature->parameter_count, &error);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    require_success(status, &error);
+    return (double)(end.tv_sec - start.tv_sec) * 1e3 + (double)(end.tv_nsec - start.tv_nsec) / 1e6;
+}
+
+static int compare_times(const void *left, const void *right) {
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static Times measure(Arena *arena, const dcg_graph *graph, const Arguments *arguments) {
+    double spent = 0;
+    while (spent < WARM_UP_MS) {
+        spent += run_ms(graph, arguments);
+    }
+    Times times = {0};
+    spent = 0;
+    while (spent < MEASURE_MS || times.count < LEAST_RUNS) {
+        PUSH(arena, times, run_ms(graph, arguments));
+        spent += LAST(times);
+    }
+    qsort(times.items, (size_t)times.count, sizeof *times.items, compare_times);
+    return times;
+}
+
+void time_graph(const Invocation *invocation, const dcg_module *module, const dcg_graph *graph,
+                const Arguments *arguments) {
+    Arena *arena = invocation->arena;
+    Times times = measure(arena, graph, arguments);
+    double median = (times.items[(times.count - 1) / 2] + times.items[times.count / 2]) / 2;
+    const dcg_module_info *info = dcg_module_describe(module);
+    if (!flag_given(invocation, FLAG_JSON)) {
+        fprintf(stream_for_text(arguments), "%s: median %s, min %s over %d runs on %s (%s, %s)\n",
+                arguments->signature->name, time_text(arena, median),
+                time_text(arena, times.items[0]), times.count, info->device->backend,
+                info->variant->name,
+                plural_text(arena, (size_t)info->device->threads, "thread", "threads"));
+        return;
+    }
+    json_t *result = json_in_arena(arena, json_object());
+    json_put(arena, result, "graph", json_text(arena, arguments->signature->name));
+    json_put(arena, result, "median_ms", json_real(median));
+    json_put(arena, result, "min_ms", json_real(times.items[0]));
+    json_put(arena, result, "runs", json_integer(times.count));
+    json_put(arena, result, "device", json_text(arena, info->device->backend));
+    json_put(arena, result, "device_name", json_text(arena, info->device->device_name));
+    json_put(arena, result, "variant", json_text(arena, info->variant->name));
+    json_put(arena, result, "threads", json_integer(info->device->threads));
+    fputs(json_to_text(arena, result), stream_for_text(arguments));
+}

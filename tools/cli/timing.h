@@ -1,0 +1,9 @@
+// Benchmarks: the time of whole, blocking calls of dcg_run.
+#pragma once
+
+#include "tools/cli/arguments.h"
+
+// Prints the times, as text or with --json as JSON. Each run starts from the inouts that the one
+// before it left.
+void time_graph(const Invocation *invocation, const dcg_module *module, const dcg_graph *graph,
+                const Arguments *arguments);
