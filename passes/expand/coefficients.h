@@ -1,5 +1,5 @@
-// Written by tools/math/fit.py. Polynomials start at their constant term, and errors are
-// the worst relative ones in exact arithmetic.
+// Written by tools/math/fit.py. Polynomials start at their constant term, and errors are the worst
+// relative ones in exact arithmetic.
 #pragma once
 
 #include <stdint.h>
@@ -10,10 +10,10 @@ static const double EXP[] = {0.999999702, 0.499991506, 0.166676477, 0.0418978557
 // 2^r = 1 + r P(r), within 9.3e-08.
 static const double EXP2[] = {0.693147004, 0.240222469, 0.055507116, 0.00967130065, 0.00132692745};
 
-// 2^r = 1 + r P(r), within 4.7e-11.
-static const double EXP2_F64[] = {
-    0.69314718070476289,   0.24022651067003137,  0.055504103653911945,  0.009618038059615714,
-    0.0013333935356997137, 0.000154667815270539, 1.5196133896740622e-05};
+// 2^r = P(r), within 4.0e-11.
+static const double PRECISE_EXP2[] = {
+    0.99999999996162126,   0.69314718072871551, 0.24022651198754574,    0.055504103528308216,
+    0.0096180271727424552, 0.00133339228567194, 0.00015469317322927545, 1.5201900761447906e-05};
 
 // expm1(r) = r + r^2 P(r), within 1.4e-08.
 static const double EXPM1[] = {0.49999997, 0.166665465, 0.0416674353, 0.00836625602, 0.00138706388};
@@ -29,8 +29,8 @@ static const double LOG1P[] = {-0.499999911, 0.333339453, -0.250017732, 0.199622
                                -0.165703952, 0.149165004, -0.143071741, 0.0873768106};
 
 // log2((1 + s) / (1 - s)) = s P(s^2), within 4.2e-12.
-static const double LOG2_F64[] = {2.8853900817900717, 0.96179667335435959, 0.57708358274429883,
-                                  0.41167285085211669, 0.34072764847618003};
+static const double PRECISE_LOG2[] = {2.8853900817900717, 0.96179667335435959, 0.57708358274429883,
+                                      0.41167285085211669, 0.34072764847618003};
 
 // sin(r) = r + r^3 P(r^2), within 4.6e-09.
 static const double SIN[] = {-0.166666538, 0.00833209511, -0.0001950554};
@@ -55,6 +55,9 @@ static const double ERF[] = {0.128379166,    0.557042778,  0.0167132951,    -0.0
 
 // Parts of log(2), the first of 16 bits.
 static const double LN2_PARTS[] = {0.693145752, 1.42860677e-06};
+
+// The same of log10(2).
+static const double LOG10_OF_2_PARTS[] = {0.30103302, -3.02435546e-06};
 
 // Parts of pi / 2.
 static const double HALF_PI_PARTS[] = {1.57079637, -4.37113883e-08, -1.71512451e-15};

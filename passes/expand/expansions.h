@@ -1,7 +1,7 @@
 // What the files of this folder offer each other.
 #pragma once
 
-#include "passes/expand/formula.h"
+#include "passes/expand/pairs.h"
 
 // The answer about an operation that the machine can do as it stands.
 #define NATIVE ((Value){0})
@@ -23,7 +23,7 @@ Value f32_log(Value x);
 Value f32_log2(Value x);
 Value f32_log10(Value x);
 Value f32_log1p(Value x);
-Value f32_pow(Value x, Value y); // the only one that needs f64
+Value f32_pow(Value x, Value y);
 Value f32_sin(Value x);
 Value f32_cos(Value x);
 Value f32_tan(Value x);
@@ -31,3 +31,7 @@ Value f32_asin(Value x);
 Value f32_acos(Value x);
 Value f32_atan(Value x);
 Value f32_atan2(Value y, Value x);
+
+// For pow: a logarithm with about 33 good bits, and a power that is all but correctly rounded.
+Pair precise_log2(Value x);
+Value precise_exp2(Pair x);

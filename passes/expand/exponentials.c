@@ -39,11 +39,26 @@ Value f32_exp(Value x) {
     return scale_in_two_steps(near_one, reduced.biased);
 }
 
-Value f32_exp2(Value x) {
-    Value clamped = CLAMP(x, -TWO_FACTOR_BIAS, 128);
+// Here r is x - n, within 1 / 2 of 0.
+static Reduction reduce_in_base_two(Value x) {
+    Value clamped = CLAMP(x, -TWO_FACTOR_BIAS, 129);
     Value rounded = ADD(clamped, F32_ROUNDER + TWO_FACTOR_BIAS);
-    Value r = SUBTRACT(clamped, SUBTRACT(rounded, F32_ROUNDER + TWO_FACTOR_BIAS));
-    return scale_in_two_steps(MULTIPLY_ADD(POLYNOMIAL(r, EXP2), r, 1), bits_of(rounded));
+    Value n = SUBTRACT(rounded, F32_ROUNDER + TWO_FACTOR_BIAS);
+    return (Reduction){bits_of(rounded), SUBTRACT(clamped, n)};
+}
+
+Value f32_exp2(Value x) {
+    Reduction reduced = reduce_in_base_two(x);
+    Value near_one = MULTIPLY_ADD(POLYNOMIAL(reduced.r, EXP2), reduced.r, 1);
+    return scale_in_two_steps(near_one, reduced.biased);
+}
+
+Value precise_exp2(Pair x) {
+    Reduction reduced = reduce_in_base_two(x.high);
+    // Where the result is 0 or infinite, the low part may be huge or NaN.
+    Value low = SELECT(LESS(ABS(x.high), TWO_FACTOR_BIAS), x.low, 0);
+    Pair near_one = PAIR_POLYNOMIAL(exact_sum(reduced.r, low), PRECISE_EXP2);
+    return scale_in_two_steps(ADD(near_one.high, near_one.low), reduced.biased);
 }
 
 static Value small_expm1(Value r) {

@@ -1,4 +1,4 @@
-// The logarithms of f32, and pow. All write the argument as 2^exponent * mantissa.
+// The logarithms of f32. All write the argument as 2^exponent * mantissa.
 #include "passes/expand/coefficients.h"
 #include "passes/expand/expansions.h"
 
@@ -9,8 +9,6 @@ enum {
     SQRT_HALF_BITS = 0x3f3504f3,
     LEAST_NORMAL_BITS = 1 << F32_FRACTION_BITS,
     SUBNORMAL_SHIFT = 149, // the bits of a subnormal, as an integer, are its value times 2^149
-    F64_FRACTION_BITS = 52,
-    F64_BIAS = 1023,
 };
 
 typedef struct {
@@ -55,10 +53,12 @@ Value f32_log2(Value x) {
     return or_special(MULTIPLY_ADD(log_of_mantissa(factors), M_LOG2E, factors.exponent), x);
 }
 
+// The larger product is exact, so that the logarithm of a power of ten is too.
 Value f32_log10(Value x) {
     Factors factors = factorize(x);
     Value of_mantissa = MULTIPLY(log_of_mantissa(factors), M_LOG10E);
-    return or_special(MULTIPLY_ADD(factors.exponent, M_LN2 / M_LN10, of_mantissa), x);
+    Value small = MULTIPLY_ADD(factors.exponent, LOG10_OF_2_PARTS[1], of_mantissa);
+    return or_special(MULTIPLY_ADD(factors.exponent, LOG10_OF_2_PARTS[0], small), x);
 }
 
 // What the sum 1 + x loses to rounding is given back to the mantissa, at the mantissa's scale.
@@ -71,39 +71,11 @@ Value f32_log1p(Value x) {
     return SELECT(LESS(ABS(x), FLT_MIN), x, or_special(usual, sum));
 }
 
-// An f64 with about 36 good bits, of an f32.
-static Value precise_log2(Value x) {
+Pair precise_log2(Value x) {
     Factors factors = factorize(x);
-    Value mantissa = convert(TYPE_F64, factors.mantissa);
-    Value s = DIVIDE(SUBTRACT(mantissa, 1), ADD(mantissa, 1));
-    return MULTIPLY_ADD(s, POLYNOMIAL(MULTIPLY(s, s), LOG2_F64),
-                        convert(TYPE_F64, or_special(factors.exponent, x)));
-}
-
-// An f32, of an f64. The clamp is beyond the range of the one, and well inside that of the other.
-static Value precise_exp2(Value x) {
-    const double rounder = 0x1.8p52 + F64_BIAS;
-    Value clamped = CLAMP(x, -200, 200);
-    Value rounded = ADD(clamped, rounder);
-    Value r = SUBTRACT(clamped, SUBTRACT(rounded, rounder));
-    Value scale = bitcast(TYPE_F64, SHIFT_LEFT(bits_of(rounded), F64_FRACTION_BITS));
-    return convert(TYPE_F32, MULTIPLY(MULTIPLY_ADD(POLYNOMIAL(r, EXP2_F64), r, 1), scale));
-}
-
-static Value is_whole(Value x) {
-    return EQUAL(unary(OP_ROUND, x), x);
-}
-
-// The exponent magnifies the logarithm's error up to 150 times, hence f64. That also makes the
-// result exact whenever it is an f32, as in pow(3, 4).
-Value f32_pow(Value x, Value y) {
-    if (y.expr == CONSTANT(y, TYPE_F32, 2).expr) {
-        return MULTIPLY(x, x);
-    }
-    Value magnitude = precise_exp2(MULTIPLY(convert(TYPE_F64, y), precise_log2(ABS(x))));
-    // These are 1 even where the product above is 0 * inf, or has a NaN in it.
-    Value is_one = OR(OR(EQUAL(y, 0), EQUAL(x, 1)), AND(EQUAL(x, -1), unary(OP_ISINF, y)));
-    Value of_whole = SELECT(is_whole(MULTIPLY(y, 0.5)), magnitude, times_sign(magnitude, x));
-    Value of_fraction = SELECT(AND(LESS(x, 0), LESS(-INFINITY, x)), NAN, magnitude);
-    return SELECT(is_one, 1, SELECT(is_whole(y), of_whole, of_fraction));
+    Value f = SUBTRACT(factors.mantissa, 1);
+    Pair s = pair_divide(f, exact_sum(VALUE(2), f));
+    Pair of_mantissa = pair_multiply(s, PAIR_POLYNOMIAL(pair_multiply(s, s), PRECISE_LOG2));
+    Pair sum = exact_sum(factors.exponent, of_mantissa.high);
+    return (Pair){or_special(sum.high, x), ADD(sum.low, of_mantissa.low)};
 }

@@ -21,6 +21,13 @@ GRID_POINTS = 2000  # even, so that no point of a symmetric grid is 0
 REWEIGHTINGS = 300  # the worst error settles to three digits well before this
 PI_BITS = 320  # of which the reduction of the largest f32 needs 224
 
+PREAMBLE = """\
+// Written by tools/math/fit.py. Polynomials start at their constant term, and errors are the worst
+// relative ones in exact arithmetic.
+#pragma once
+
+#include <stdint.h>"""
+
 
 @dataclass
 class Table:
@@ -88,14 +95,7 @@ def exponentials() -> list[Table]:
     return [
         fit("EXP", "exp(r) = 1 + r P(r)", series(r, r, 5), exact=np.exp(r), leading=1),
         fit("EXP2", "2^r = 1 + r P(r)", series(x, x, 5), exact=np.exp2(x), leading=1),
-        fit(
-            "EXP2_F64",
-            "2^r = 1 + r P(r)",
-            series(x, x, 7),
-            exact=np.exp2(x),
-            leading=1,
-            solve=minimax,
-        ),
+        fit("PRECISE_EXP2", "2^r = P(r)", powers(x, 8), exact=np.exp2(x), solve=minimax),
         fit("EXPM1", "expm1(r) = r + r^2 P(r)", series(r * r, r, 5), exact=np.expm1(r), leading=r),
         fit(
             "COTH",
@@ -119,7 +119,7 @@ def logarithms() -> list[Table]:
     return [
         fit("LOG1P", "log1p(f) = f + f^2 P(f)", series(f * f, f, 8), exact=np.log1p(f), leading=f),
         fit(
-            "LOG2_F64",
+            "PRECISE_LOG2",
             "log2((1 + s) / (1 - s)) = s P(s^2)",
             series(s, s * s, 5),
             exact=2 * np.arctanh(s) / math.log(2),
@@ -176,6 +176,7 @@ def splits() -> list[Table]:
     ln2, half_pi = Fraction(math.log(2)), exact_pi() / 2
     return [
         Table("LN2_PARTS", "Parts of log(2), the first of 16 bits", split(ln2, [16, 24])),
+        Table("LOG10_OF_2_PARTS", "The same of log10(2)", split(Fraction(math.log10(2)), [16, 24])),
         Table("HALF_PI_PARTS", "Parts of pi / 2", split(half_pi, [24, 24, 24])),
         Table(
             "HALF_PI_SHORT_PARTS",
@@ -186,11 +187,10 @@ def splits() -> list[Table]:
 
 
 def main() -> None:
-    print("// Written by tools/math/fit.py. Polynomials start at their constant term, and errors are")
-    print("// the worst relative ones in exact arithmetic.\n#pragma once\n\n#include <stdint.h>")
+    print(PREAMBLE)
     for table in exponentials() + logarithms() + trigonometry() + error_function() + splits():
         error = f", within {table.error:.1e}" if table.error else ""
-        digits = 17 if table.name.endswith("F64") else 9
+        digits = 17 if table.name.startswith("PRECISE") else 9
         values = ", ".join(f"{value:.{digits}g}" for value in table.values)
         print(f"\n// {table.meaning}{error}.\nstatic const double {table.name}[] = {{{values}}};")
     words = (int(2 / exact_pi() * 2 ** (32 * i)) % 2**32 for i in range(8))
