@@ -1,0 +1,97 @@
+// Loads and stores: plain, masked, gathered and scattered. None assumes more than an element's
+// alignment.
+#include "codegen/cpu/emitter.h"
+
+#include <llvm/Config/llvm-config.h>
+
+typedef struct {
+    LLVMTypeRef type;     // of what is moved
+    LLVMValueRef address; // a pointer, or one for each lane
+    LLVMValueRef stored;  // null for a load
+    LLVMValueRef mask;    // may be null
+    unsigned alignment;
+} Access;
+
+static LLVMValueRef emit_plain(Emitter *emitter, const Access *access) {
+    LLVMValueRef done = access->stored
+                            ? LLVMBuildStore(emitter->builder, access->stored, access->address)
+                            : LLVMBuildLoad2(emitter->builder, access->type, access->address, "");
+    LLVMSetAlignment(done, access->alignment);
+    return done;
+}
+
+static LLVMValueRef emit_guarded_scalar(Emitter *emitter, const Access *access) {
+    LLVMBuilderRef builder = emitter->builder;
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(builder);
+    LLVMBasicBlockRef taken = llvm_block(emitter, "access");
+    LLVMBasicBlockRef after = llvm_block(emitter, "accessed");
+    LLVMBuildCondBr(builder, access->mask, taken, after);
+    LLVMPositionBuilderAtEnd(builder, taken);
+    LLVMValueRef done = emit_plain(emitter, access);
+    LLVMBuildBr(builder, after);
+    LLVMPositionBuilderAtEnd(builder, after);
+    if (access->stored) {
+        return done;
+    }
+    LLVMValueRef loaded = LLVMBuildPhi(builder, access->type, "");
+    LLVMAddIncoming(loaded, (LLVMValueRef[]){done, LLVMConstNull(access->type)},
+                    (LLVMBasicBlockRef[]){taken, before}, 2);
+    return loaded;
+}
+
+// All four intrinsics take: [value] address alignment mask [value of the lanes that are off]. From
+// LLVM 22, the alignment is an attribute of the address instead.
+static LLVMValueRef emit_masked(Emitter *emitter, const char *name, const Access *access) {
+    const bool takes_alignment = LLVM_VERSION_MAJOR < 22;
+    LLVMValueRef arguments[4];
+    int count = 0;
+    if (access->stored) {
+        arguments[count++] = access->stored;
+    }
+    arguments[count++] = access->address;
+    LLVMAttributeIndex address_index = (LLVMAttributeIndex)count;
+    if (takes_alignment) {
+        arguments[count++] = llvm_integer(emitter, TYPE_I32, access->alignment);
+    }
+    arguments[count++] = access->mask;
+    if (!access->stored) {
+        arguments[count++] = LLVMConstNull(access->type);
+    }
+    Intrinsic intrinsic = {name, {access->type, LLVMTypeOf(access->address)}};
+    LLVMValueRef call = emit_intrinsic(emitter, intrinsic, arguments, count);
+    if (!takes_alignment) {
+        LLVMAddCallSiteAttribute(call, address_index,
+                                 llvm_attribute(emitter, "align", access->alignment));
+    }
+    return call;
+}
+
+LLVMValueRef emit_access(Emitter *emitter, const Instruction *instruction) {
+    bool is_store = instruction->op == OP_STORE;
+    const Instruction *mask = access_mask(instruction);
+    Type type = instruction->buffer->type;
+    int lanes = is_store ? instruction->operands[1]->lanes : instruction->lanes;
+    LLVMValueRef base = map_get(&emitter->buffers, instruction->buffer);
+    LLVMValueRef offset = llvm_operand(emitter, instruction, 0);
+    // The address is not `inbounds`, because a lane that is off may lie anywhere.
+    Access access = {
+        .type = llvm_type(emitter, type, lanes),
+        .address =
+            LLVMBuildGEP2(emitter->builder, llvm_type(emitter, type, 1), base, &offset, 1, ""),
+        .stored = is_store ? llvm_operand(emitter, instruction, 1) : NULL,
+        .mask = mask ? emitter->values[mask->id] : NULL,
+        .alignment = (unsigned)type_bytes(type),
+    };
+    if (instruction->operands[0]->lanes > 1) {
+        access.mask = mask ? access.mask : LLVMConstAllOnes(llvm_type(emitter, TYPE_BOOL, lanes));
+        return emit_masked(emitter, is_store ? "llvm.masked.scatter" : "llvm.masked.gather",
+                           &access);
+    }
+    if (!mask) {
+        return emit_plain(emitter, &access);
+    }
+    if (lanes == 1) {
+        return emit_guarded_scalar(emitter, &access);
+    }
+    return emit_masked(emitter, is_store ? "llvm.masked.store" : "llvm.masked.load", &access);
+}

@@ -1,0 +1,120 @@
+// Arithmetic, comparisons and casts. No instruction carries a flag, so integers wrap, and LLVM may
+// neither contract nor regroup floats.
+#include "codegen/cpu/emitter.h"
+
+typedef enum { SIGNED, UNSIGNED, FLOAT, KIND_COUNT } Kind;
+
+// Each operation is in one of these three tables, unless it is unary or the C library does it.
+static const LLVMOpcode INSTRUCTIONS[OPCODE_COUNT][KIND_COUNT] = {
+    [OP_ADD] = {LLVMAdd, LLVMAdd, LLVMFAdd},
+    [OP_SUBTRACT] = {LLVMSub, LLVMSub, LLVMFSub},
+    [OP_MULTIPLY] = {LLVMMul, LLVMMul, LLVMFMul},
+    [OP_DIVIDE] = {[FLOAT] = LLVMFDiv},
+    [OP_QUOTIENT] = {LLVMSDiv, LLVMUDiv},
+    [OP_REMAINDER] = {LLVMSRem, LLVMURem},
+    [OP_SHIFT_LEFT] = {LLVMShl, LLVMShl},
+    [OP_SHIFT_RIGHT] = {LLVMAShr, LLVMLShr},
+    [OP_AND] = {LLVMAnd, LLVMAnd},
+    [OP_OR] = {LLVMOr, LLVMOr},
+    [OP_XOR] = {LLVMXor, LLVMXor},
+};
+
+static const char *const INTRINSICS[OPCODE_COUNT][KIND_COUNT] = {
+    [OP_MIN] = {"llvm.smin", "llvm.umin"},        [OP_MAX] = {"llvm.smax", "llvm.umax"},
+    [OP_POPCOUNT] = {"llvm.ctpop", "llvm.ctpop"}, [OP_ABS] = {[FLOAT] = "llvm.fabs"},
+    [OP_FLOOR] = {[FLOAT] = "llvm.floor"},        [OP_CEIL] = {[FLOAT] = "llvm.ceil"},
+    [OP_TRUNC] = {[FLOAT] = "llvm.trunc"},        [OP_ROUND] = {[FLOAT] = "llvm.roundeven"},
+    [OP_SQRT] = {[FLOAT] = "llvm.sqrt"},          [OP_FMA] = {[FLOAT] = "llvm.fma"},
+};
+
+static const struct {
+    LLVMIntPredicate of_signed;
+    LLVMIntPredicate of_unsigned;
+    LLVMRealPredicate of_floats;
+} PREDICATES[OPCODE_COUNT] = {
+    [OP_LESS] = {LLVMIntSLT, LLVMIntULT, LLVMRealOLT},
+    [OP_LESS_EQUAL] = {LLVMIntSLE, LLVMIntULE, LLVMRealOLE},
+    [OP_EQUAL] = {LLVMIntEQ, LLVMIntEQ, LLVMRealOEQ},
+    [OP_NOT_EQUAL] = {LLVMIntNE, LLVMIntNE, LLVMRealUNE},
+};
+
+static Kind kind_of(Type type) {
+    if (type_is_float(type)) {
+        return FLOAT;
+    }
+    return type_is_signed(type) ? SIGNED : UNSIGNED;
+}
+
+static LLVMValueRef emit_comparison(Emitter *emitter, Opcode op, Kind kind,
+                                    LLVMValueRef *operands) {
+    if (kind == FLOAT) {
+        return LLVMBuildFCmp(emitter->builder, PREDICATES[op].of_floats, operands[0], operands[1],
+                             "");
+    }
+    LLVMIntPredicate predicate =
+        kind == SIGNED ? PREDICATES[op].of_signed : PREDICATES[op].of_unsigned;
+    return LLVMBuildICmp(emitter->builder, predicate, operands[0], operands[1], "");
+}
+
+LLVMValueRef emit_arithmetic(Emitter *emitter, const Instruction *instruction) {
+    Opcode op = instruction->op;
+    Kind kind = kind_of(instruction->operands[0]->type);
+    LLVMValueRef operands[3] = {0};
+    for (int i = 0; i < instruction->operand_count; i++) {
+        operands[i] = llvm_operand(emitter, instruction, i);
+    }
+    if (op == OP_NEGATE) {
+        return (kind == FLOAT ? LLVMBuildFNeg : LLVMBuildNeg)(emitter->builder, operands[0], "");
+    }
+    if (op == OP_NOT) {
+        return LLVMBuildNot(emitter->builder, operands[0], "");
+    }
+    if (opcode_is(op, GIVES_BOOL)) {
+        return emit_comparison(emitter, op, kind, operands);
+    }
+    if (INSTRUCTIONS[op][kind]) {
+        return LLVMBuildBinOp(emitter->builder, INSTRUCTIONS[op][kind], operands[0], operands[1],
+                              "");
+    }
+    if (INTRINSICS[op][kind] && (op != OP_FMA || emitter->target->has_fma)) {
+        Intrinsic intrinsic = {INTRINSICS[op][kind], {LLVMTypeOf(operands[0])}};
+        return emit_intrinsic(emitter, intrinsic, operands, instruction->operand_count);
+    }
+    return emit_math_call(emitter, instruction);
+}
+
+// An f16 is held as an integer, and is LLVM's `half` only while it is converted.
+static LLVMValueRef emit_float_conversion(Emitter *emitter, const Instruction *cast) {
+    LLVMBuilderRef builder = emitter->builder;
+    LLVMValueRef value = llvm_operand(emitter, cast, 0);
+    LLVMTypeRef type = llvm_type(emitter, cast->type, cast->lanes);
+    LLVMTypeRef half = llvm_with_lanes(LLVMHalfTypeInContext(emitter->context), cast->lanes);
+    if (cast->type == TYPE_F16) {
+        return LLVMBuildBitCast(builder, LLVMBuildFPTrunc(builder, value, half, ""), type, "");
+    }
+    if (cast->operands[0]->type == TYPE_F16) {
+        value = LLVMBuildBitCast(builder, value, half, "");
+    }
+    return LLVMBuildFPCast(builder, value, type, "");
+}
+
+LLVMValueRef emit_cast(Emitter *emitter, const Instruction *cast) {
+    LLVMBuilderRef builder = emitter->builder;
+    LLVMValueRef value = llvm_operand(emitter, cast, 0);
+    LLVMTypeRef type = llvm_type(emitter, cast->type, cast->lanes);
+    Kind from = kind_of(cast->operands[0]->type);
+    Kind to = kind_of(cast->type);
+    if (cast->op == OP_BITCAST) {
+        return LLVMBuildBitCast(builder, value, type, "");
+    }
+    if (cast->op == OP_TO_INTEGER) {
+        return LLVMBuildCast(builder, to == SIGNED ? LLVMFPToSI : LLVMFPToUI, value, type, "");
+    }
+    if (from == FLOAT) {
+        return emit_float_conversion(emitter, cast);
+    }
+    if (to == FLOAT) {
+        return LLVMBuildCast(builder, from == SIGNED ? LLVMSIToFP : LLVMUIToFP, value, type, "");
+    }
+    return LLVMBuildIntCast2(builder, value, type, from == SIGNED, "");
+}

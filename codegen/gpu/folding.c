@@ -1,0 +1,82 @@
+// Chooses the values that are written inside the expression that uses them.
+//
+// A stretch is a run of instructions in one block with no effect among them. A value is folded only
+// within its stretch, so a load never moves past a store, nor any work into a loop.
+#include "codegen/gpu/printer.h"
+
+// In operations. Deeper expressions are harder to read than the names that they would save.
+enum { MAX_FOLDED_DEPTH = 4 };
+
+typedef struct {
+    int use_count;
+    int stretch;
+    int depth; // of its definition, with what is folded into that
+} Facts;
+
+typedef struct {
+    Facts *facts; // by id
+    bool *is_folded;
+    int stretch;
+} Folder;
+
+// These are the same everywhere, and no longer than a name.
+static bool is_leaf(Opcode op) {
+    return op == OP_CONSTANT || op == OP_SYMBOL || op == OP_GROUP || op == OP_GROUP_COUNT ||
+           op == OP_THREAD;
+}
+
+static void count_uses(Folder *folder, const InstructionList *block) {
+    FOR_EACH (item, *block) {
+        for (int i = 0; i < (*item)->operand_count; i++) {
+            folder->facts[(*item)->operands[i]->id].use_count++;
+        }
+        count_uses(folder, &(*item)->body);
+    }
+}
+
+static bool can_fold(const Folder *folder, const Instruction *value) {
+    const Facts *facts = &folder->facts[value->id];
+    return facts->use_count == 1 && facts->stretch == folder->stretch &&
+           facts->depth < MAX_FOLDED_DEPTH && !value->name && value->op != OP_VARIABLE &&
+           value->op != OP_FOR;
+}
+
+static void fold_operands(Folder *folder, const Instruction *user) {
+    Facts *facts = &folder->facts[user->id];
+    // C evaluates a loop's end and step again on every pass.
+    int count = user->op == OP_FOR ? 1 : user->operand_count;
+    int deepest = 0;
+    for (int i = 0; i < count; i++) {
+        const Instruction *operand = user->operands[i];
+        if (can_fold(folder, operand)) {
+            folder->is_folded[operand->id] = true;
+            int depth = folder->facts[operand->id].depth;
+            deepest = depth > deepest ? depth : deepest;
+        }
+    }
+    facts->depth = is_leaf(user->op) || user->op == OP_GET ? 0 : deepest + 1;
+    facts->stretch = folder->stretch;
+}
+
+static void fold_block(Folder *folder, const InstructionList *block) {
+    FOR_EACH (item, *block) {
+        const Instruction *instruction = *item;
+        folder->is_folded[instruction->id] = is_leaf(instruction->op);
+        fold_operands(folder, instruction);
+        if (instruction->op == OP_FOR || opcode_is(instruction->op, GIVES_NOTHING)) {
+            folder->stretch++;
+            fold_block(folder, &instruction->body);
+            folder->stretch++;
+        }
+    }
+}
+
+const bool *choose_folded_values(Arena *arena, const Kernel *kernel) {
+    Folder folder = {
+        .facts = NEW_ARRAY(arena, Facts, kernel->instruction_count),
+        .is_folded = NEW_ARRAY(arena, bool, kernel->instruction_count),
+    };
+    count_uses(&folder, &kernel->body);
+    fold_block(&folder, &kernel->body);
+    return folder.is_folded;
+}

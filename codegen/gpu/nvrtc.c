@@ -1,0 +1,106 @@
+// From CUDA C to PTX. NVRTC is opened on demand, so that dcg builds without it and starts quickly.
+#include "codegen/gpu/gpu.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+// The part of NVRTC's interface that is used, which is the same in every release.
+enum { NVRTC_SUCCESS = 0, NVRTC_ERROR_COMPILATION = 6 };
+
+typedef struct NvrtcProgram *NvrtcProgram;
+
+// The two calls that fetch one of a program's texts. The size counts a final NUL.
+typedef struct {
+    int (*size)(NvrtcProgram program, size_t *size);
+    int (*fetch)(NvrtcProgram program, char *text);
+} Output;
+
+typedef struct {
+    int (*create)(NvrtcProgram *program, const char *source, const char *name, int header_count,
+                  const char *const *headers, const char *const *header_names);
+    int (*compile)(NvrtcProgram program, int option_count, const char *const *options);
+    int (*destroy)(NvrtcProgram *program);
+    Output log;
+    Output ptx;
+    NvrtcProgram program;
+} Nvrtc;
+
+// The library stays open, since loading it takes longer than most compilations.
+static void *open_library(void) {
+    void *library = dlopen("libnvrtc.so.13", RTLD_NOW | RTLD_LOCAL);
+    return library ? library : dlopen("libnvrtc.so.12", RTLD_NOW | RTLD_LOCAL);
+}
+
+static bool find_function(void *library, const char *name, void *function_pointer) {
+    void *address = dlsym(library, name);
+    memcpy(function_pointer, (const void *)&address, sizeof address);
+    return address != NULL;
+}
+
+static bool load_nvrtc(Nvrtc *nvrtc) {
+    void *library = open_library();
+    return library && find_function(library, "nvrtcCreateProgram", (void *)&nvrtc->create) &&
+           find_function(library, "nvrtcCompileProgram", (void *)&nvrtc->compile) &&
+           find_function(library, "nvrtcDestroyProgram", (void *)&nvrtc->destroy) &&
+           find_function(library, "nvrtcGetProgramLogSize", (void *)&nvrtc->log.size) &&
+           find_function(library, "nvrtcGetProgramLog", (void *)&nvrtc->log.fetch) &&
+           find_function(library, "nvrtcGetPTXSize", (void *)&nvrtc->ptx.size) &&
+           find_function(library, "nvrtcGetPTX", (void *)&nvrtc->ptx.fetch);
+}
+
+static void release_program(void *resource) {
+    Nvrtc *nvrtc = resource;
+    nvrtc->destroy(&nvrtc->program);
+}
+
+static const char *fetch_output(Arena *arena, NvrtcProgram program, Output output) {
+    size_t size = 0;
+    output.size(program, &size);
+    char *text = arena_allocate(arena, size + 1, 1);
+    output.fetch(program, text);
+    return text;
+}
+
+static bool compile_program(Arena *arena, const Nvrtc *nvrtc, const Target *target,
+                            Diagnostics *diagnostics) {
+    const char *options[] = {
+        arena_format(arena, "--gpu-architecture=compute_%s", target->family + strlen("sm_")),
+        "--fmad=false",
+        "--disable-warnings",
+    };
+    int result = nvrtc->compile(nvrtc->program, COUNT_OF(options), options);
+    if (result == NVRTC_SUCCESS) {
+        return true;
+    }
+    const char *log = fetch_output(arena, nvrtc->program, nvrtc->log);
+    if (result == NVRTC_ERROR_COMPILATION) {
+        diagnose_bug(diagnostics, "NVRTC refuses the CUDA C:\n%s", log);
+    } else {
+        diagnose_error(diagnostics, (Origin){0}, "NVRTC cannot compile for %s: %s", target->family,
+                       log);
+    }
+    return false;
+}
+
+bool generate_ptx(Arena *arena, const Variant *variant, Text *ptx, Diagnostics *diagnostics) {
+    Nvrtc *nvrtc = NEW(arena, Nvrtc);
+    if (!load_nvrtc(nvrtc)) {
+        diagnose_error(diagnostics, (Origin){0}, "PTX needs NVRTC, and libnvrtc.so was not found");
+        diagnose_note(diagnostics, (Location){0},
+                      "install the CUDA toolkit (12 or 13) or the PyPI package nvidia-cuda-nvrtc, "
+                      "and add its library folder to LD_LIBRARY_PATH");
+        return false;
+    }
+    Text source = {.arena = arena};
+    print_gpu_source(&source, variant);
+    if (nvrtc->create(&nvrtc->program, text_string(&source), "kernels.cu", 0, NULL, NULL) !=
+        NVRTC_SUCCESS) {
+        arena_exhausted(arena); // with valid arguments, nothing else can go wrong
+    }
+    arena_defer(arena, release_program, nvrtc);
+    if (!compile_program(arena, nvrtc, variant->target, diagnostics)) {
+        return false;
+    }
+    text_append(ptx, fetch_output(arena, nvrtc->program, nvrtc->ptx));
+    return true;
+}
