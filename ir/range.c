@@ -46,10 +46,6 @@ static int64_t multiply_ends(int64_t a, int64_t b) {
     return product;
 }
 
-static int64_t divide_end(int64_t end, int64_t positive_divisor) {
-    return is_infinite(end) ? end : floor_divide(end, positive_divisor);
-}
-
 static Range between(int64_t a, int64_t b) {
     return (Range){lesser(a, b), greater(a, b)};
 }
@@ -74,8 +70,9 @@ static Range quotient(Range a, Range b) {
     if (b.low == 0 || b.high == INT64_MAX) {
         return range_union(a, (Range){0, 0});
     }
-    return range_union(between(divide_end(a.low, b.low), divide_end(a.low, b.high)),
-                       between(divide_end(a.high, b.low), divide_end(a.high, b.high)));
+    int64_t low = lesser(floor_divide(a.low, b.low), floor_divide(a.low, b.high));
+    int64_t high = greater(floor_divide(a.high, b.low), floor_divide(a.high, b.high));
+    return (Range){a.low == INT64_MIN ? a.low : low, a.high == INT64_MAX ? a.high : high};
 }
 
 static Range modulus(Range a, Range b) {

@@ -40,12 +40,19 @@ typedef struct {
 
 typedef ARRAY(Decision) DecisionList;
 
+// How often one optimisation was applied. Every analysis lists them all, in the same order.
+typedef struct {
+    const char *name;
+    int count;
+} OptimizationCount;
+
 typedef struct {
     const char *name;
     Figures before;
     Figures after;
     ARRAY(KernelSummary) kernels;
     DecisionList decisions;
+    ARRAY(OptimizationCount) optimizations;
 } Analysis;
 
 // Null after a diagnostic.
