@@ -1,0 +1,141 @@
+// What the GPU printer writes for hand-built kernels. tests/gpu/ compiles and runs its output.
+#include "kernel_builder.h"
+
+#include <math.h>
+
+static void test_names_are_kept_and_made_safe(void **state) {
+    Builder *b = *state;
+    start_plan(b, "apple-m1");
+    PUSH(&b->arena, b->kernel->sizes, symbol_dimension(&b->ir, "M_PI", DEFAULT_HINT));
+    KernelBuffer *first = add_buffer(b, "thread", TYPE_I64, false);
+    KernelBuffer *second = add_buffer(b, "thread", TYPE_I64, true);
+    Instruction *size = leaf(b, OP_SYMBOL, TYPE_I64, 1, 0);
+    Instruction *value = load(b, first, 1, size, NULL);
+    value->name = "__half__2.x";
+    store(b, second, size, value, NULL);
+    assert_contains(listing_of(b, LISTING_MSL), "    const i64 n0_M_PI = sizes[0];\n"
+                                                "    const i64 v1_half_2_x = b0_thread[n0_M_PI];\n"
+                                                "    b1_thread[n0_M_PI] = v1_half_2_x;\n");
+}
+
+static void test_a_file_name_stays_in_its_comment(void **state) {
+    Builder *b = *state;
+    start_plan(b, "sm_75");
+    Source source = {.path = "folder/a\n#error\r\\"};
+    static const int LINES[] = {3, 3, 8};
+    for (int i = 0; i < COUNT_OF(LINES); i++) {
+        PUSH(&b->arena, b->kernel->origins, (Origin){{.source = &source, .line = LINES[i]}, NULL});
+    }
+    assert_contains(listing_of(b, LISTING_CUDA), "\n// From a\\x0a#error\\x0d\\:3, 8\nextern");
+}
+
+static void test_a_load_is_not_folded_past_a_store_or_into_a_loop(void **state) {
+    Builder *b = *state;
+    start_plan(b, "sm_75");
+    KernelBuffer *x = add_buffer(b, "x", TYPE_I64, true);
+    Instruction *zero = number(b, TYPE_I64, 0);
+    Instruction *one = number(b, TYPE_I64, 1);
+    Instruction *old = load(b, x, 1, zero, NULL);
+    store(b, x, zero, load(b, x, 1, one, NULL), NULL);
+    store(b, x, one, old, NULL);
+    store(b, x, zero, open_for(b, zero, load(b, x, 1, zero, NULL)), NULL);
+    assert_contains(listing_of(b, LISTING_CUDA), "    const i64 v2 = b0_x[0ll];\n"
+                                                 "    b0_x[0ll] = b0_x[1ll];\n"
+                                                 "    b0_x[1ll] = v2;\n"
+                                                 "    const i64 v6 = b0_x[0ll];\n"
+                                                 "    for (i64 v8 = 0ll; v8 < v6; v8 += 1ll) {\n");
+}
+
+static void test_a_long_chain_does_not_nest(void **state) {
+    Builder *b = *state;
+    start_plan(b, "sm_75");
+    Instruction *value = unknown(b, TYPE_F32, 1);
+    for (int i = 0; i < 100; i++) {
+        value = unary(b, OP_NEGATE, TYPE_F32, value);
+    }
+    keep(b, value);
+    const char *source = listing_of(b, LISTING_CUDA);
+    assert_contains(source, "= -(-(-(-v");
+    assert_null(strstr(source, "-(-(-(-("));
+}
+
+static void test_signed_arithmetic_is_done_unsigned(void **state) {
+    Builder *b = *state;
+    start_plan(b, "sm_75");
+    Instruction *x = unknown(b, TYPE_I32, 1);
+    Instruction *product = binary(b, OP_MULTIPLY, x, x);
+    Instruction *sum = binary(b, OP_ADD, product, number(b, TYPE_I32, 3));
+    keep(b, binary(b, OP_SHIFT_RIGHT, sum, number(b, TYPE_I32, 1)));
+    assert_contains(listing_of(b, LISTING_CUDA), "= i32((u32(v1) * u32(v1)) + 3u) >> 1;");
+}
+
+static void test_constants_are_exact(void **state) {
+    static const struct {
+        Type type;
+        double value;
+        const char *text;
+    } CONSTANTS[] = {
+        {TYPE_F32, 0.1, "= 0.1f;"},
+        {TYPE_F32, -0.0, "= -0.0f;"},
+        {TYPE_F32, 16777215, "= 16777215.0f;"},
+        {TYPE_F32, 1e-45, "= as_type<f32>(u32(0x1));"},
+        {TYPE_F32, -INFINITY, "= as_type<f32>(u32(0xff800000));"},
+        {TYPE_F64, 0.30000000000000004, "= 0.30000000000000004;"},
+        {TYPE_F64, NAN, "= as_type<f64>(u64(0x7ff8000000000000));"},
+        {TYPE_F16, 1, "= f16(15360);"},
+        {TYPE_I8, -128, "= i8(-128);"},
+        {TYPE_I32, INT32_MIN, "= i32(2147483648u);"},
+        {TYPE_I64, -0x1p63, "= i64(9223372036854775808ull);"},
+    };
+    Builder *b = *state;
+    for (int i = 0; i < COUNT_OF(CONSTANTS); i++) {
+        start_plan(b, "sm_75");
+        keep(b, number(b, CONSTANTS[i].type, CONSTANTS[i].value));
+        assert_contains(listing_of(b, LISTING_CUDA), CONSTANTS[i].text);
+    }
+}
+
+static void test_buffers_past_metals_slots_go_in_a_table(void **state) {
+    Builder *b = *state;
+    start_plan(b, "apple-m1");
+    b->kernel->can_fail = true;
+    PUSH(&b->arena, b->kernel->sizes, symbol_dimension(&b->ir, "N", DEFAULT_HINT));
+    while (b->kernel->buffers.count < 29) {
+        add_buffer(b, "x", TYPE_F32, false);
+    }
+    assert_contains(listing_of(b, LISTING_MSL), "    device const f32 *b28_x [[buffer(28)]],\n"
+                                                "    constant i64 *sizes [[buffer(29)]],\n"
+                                                "    device atomic_uint *status [[buffer(30)]],\n");
+    add_buffer(b, "x", TYPE_F32, false);
+    assert_contains(listing_of(b, LISTING_MSL),
+                    "    constant test_0_buffers *buffers [[buffer(0)]],\n"
+                    "    constant i64 *sizes [[buffer(29)]],\n");
+}
+
+static void test_nvrtc_takes_every_allowed_operation(void **state) {
+    Builder *b = *state;
+    start_plan(b, "sm_75");
+    add_every_operation(b, 1);
+    Variant variant = variant_of(b);
+    if (!generate_code(&b->ir, &variant, &b->diagnostics)) {
+        assert_contains(text_string(&b->diagnostics.text), "install the CUDA toolkit");
+        skip();
+    }
+    assert_contains(text_string(&variant.code), ".target sm_75");
+    assert_contains(text_string(&variant.code), ".entry test_300(");
+    assert_contains(text_string(&variant.code), "mul.rn.f32"); // which ptxas may not fuse
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        BUILDER_TEST(test_names_are_kept_and_made_safe),
+        BUILDER_TEST(test_a_file_name_stays_in_its_comment),
+        BUILDER_TEST(test_a_load_is_not_folded_past_a_store_or_into_a_loop),
+        BUILDER_TEST(test_a_long_chain_does_not_nest),
+        BUILDER_TEST(test_signed_arithmetic_is_done_unsigned),
+        BUILDER_TEST(test_constants_are_exact),
+        BUILDER_TEST(test_buffers_past_metals_slots_go_in_a_table),
+        BUILDER_TEST(test_nvrtc_takes_every_allowed_operation),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
