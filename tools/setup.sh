@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# What the other scripts share: installing what is missing, and building. They source it from the
+# project's root. DCG_LLVM_VERSION chooses an LLVM other than 19.
+
+llvm=${DCG_LLVM_VERSION:-19}
+venv=build/venv
+
+say() {
+    printf '\n== %s\n' "$*"
+}
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    else
+        sudo "$@"
+    fi
+}
+
+install_system_packages() {
+    if ! command -v apt-get >/dev/null; then
+        say "There is no apt-get here. Going on as if this system had the like of: $*"
+        return
+    fi
+    local package missing=()
+    for package in "$@"; do
+        if [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+            missing+=("$package")
+        fi
+    done
+    if ((${#missing[@]})); then
+        say "Installing with apt-get: ${missing[*]}"
+        as_root apt-get update -qq
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+    fi
+}
+
+install_python_packages() {
+    if ! "$venv/bin/python" -m pip --version >/dev/null 2>&1; then
+        install_system_packages python3 python3-venv
+        say "Creating a Python environment in $venv"
+        python3 -m venv --clear "$venv"
+    fi
+    local pip=("$venv/bin/python" -m pip --quiet --disable-pip-version-check
+        install --constraint tools/python-versions.txt)
+    if ! "${pip[@]}" --no-index "$@" 2>/dev/null; then
+        say "Installing into $venv: $*"
+        "${pip[@]}" "$@"
+    fi
+}
+
+install_build_packages() {
+    install_system_packages gcc libc6-dev binutils cmake ninja-build "llvm-$llvm-dev" \
+        libcmocka-dev libinih-dev libjansson-dev libxxhash-dev
+}
+
+# Takes the name of a CMake preset.
+build() {
+    say "Building in build/$1"
+    cmake --preset "$1" --log-level WARNING ${DCG_LLVM_VERSION:+"-DDCG_LLVM_CONFIG=$(command -v "llvm-config-$llvm")"}
+    cmake --build --preset "$1" --parallel "$(nproc)"
+    if grep -q '^DCG_NVRTC_LIBRARY:.*NOTFOUND' "build/$1/CMakeCache.txt"; then
+        say "No CUDA toolkit was found. Only PTX needs one, for its NVRTC library: install it, set" \
+            "CUDA_HOME unless it is in /usr/local/cuda, and run this again."
+    fi
+}

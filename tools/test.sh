@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the tests.
+#
+#     tools/test.sh [release|debug|sanitize] [CTEST FLAG]...
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+source tools/setup.sh
+
+preset=release
+if [[ ${1:-} == [a-z]* ]]; then
+    preset=$1
+    shift
+fi
+
+install_build_packages
+install_system_packages "clang-$llvm"
+install_python_packages numpy pytest
+build "$preset"
+
+say "Testing build/$preset"
+ctest --preset "$preset" --parallel "$(nproc)" --no-tests=error "$@"
