@@ -16,3 +16,33 @@ foreach(source ${unit_tests})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
+
+set(DCG_PYTHON ${PROJECT_SOURCE_DIR}/build/venv/bin/python CACHE FILEPATH
+    "A Python with NumPy and pytest; tools/test.sh sets this one up")
+set(dcg ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/dcg)
+
+# Each file of cases, by every way that there is to run a program.
+file(GLOB case_files CONFIGURE_DEPENDS cases/*.dcg)
+foreach(file ${case_files})
+  get_filename_component(name ${file} NAME_WE)
+  set(run_cases ${DCG_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/cases/run --dcg ${dcg} ${file})
+  foreach(level O0 O1 O2)
+    add_test(NAME cases/${name}/${level} COMMAND ${run_cases} --flags=-${level})
+  endforeach()
+  add_test(NAME cases/${name}/module COMMAND ${run_cases} --module cpu)
+  add_test(NAME cases/${name}/reference COMMAND ${run_cases} "--flags=--device reference")
+endforeach()
+
+# Each tests/AREA/test_NAME.py runs under pytest.
+file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+foreach(file ${python_tests})
+  string(REGEX REPLACE "/test_(.*)\\.py$" "/\\1" name ${file})
+  add_test(NAME ${name} COMMAND ${DCG_PYTHON} -m pytest -q -rs tests/${file}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
+
+# A sanitizer's usual exit status is 1, which a test would take for the error that it expects.
+set(environment DCG=${dcg} PYTHONDONTWRITEBYTECODE=1 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+                ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1)
+get_directory_property(every_test TESTS)
+set_tests_properties(${every_test} PROPERTIES ENVIRONMENT "${environment}")
