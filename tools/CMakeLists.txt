@@ -1,3 +1,8 @@
+# Built only when asked for, because it is for this machine alone.
+add_executable(roofline EXCLUDE_FROM_ALL bench/roofline.c)
+target_compile_options(roofline PRIVATE -O3 -march=native -fopenmp -ffp-contract=fast)
+target_link_options(roofline PRIVATE -fopenmp)
+
 if(NOT TARGET dcgrt_static)
   return()
 endif()

@@ -1,7 +1,7 @@
-// The two ceilings of this CPU, on all cores: cc -O3 -march=native -fopenmp roofline.c && ./a.out
-#include <omp.h>
+// Measures this CPU's ceilings on all cores: reading, copying and multiply-adds.
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 // The widest register: a wider vector would spill, and measure the stack.
 typedef float vec __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
@@ -13,20 +13,29 @@ enum {
     TRIES = 7
 };
 
+static double seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 static double best(double rate, double work, double start) {
-    double now = work / (omp_get_wtime() - start) / 1e9;
+    double now = work / (seconds() - start) / 1e9;
     return now > rate ? now : rate;
 }
 
 int main(void) {
-    vec *a = aligned_alloc(64, COUNT * sizeof(vec)), *b = aligned_alloc(64, COUNT * sizeof(vec));
-    double read = 0, copy = 0, fma = 0;
+    vec *a = aligned_alloc(64, COUNT * sizeof(vec));
+    vec *b = aligned_alloc(64, COUNT * sizeof(vec));
+    double read = 0;
+    double copy = 0;
+    double fma = 0;
     float sink = 0;
     for (long i = 0; i < COUNT; i++) {
         a[i] = b[i] = (vec){0} + (float)(i % 7);
     }
     for (int t = 0; t < TRIES; t++) {
-        double start = omp_get_wtime();
+        double start = seconds();
 #pragma omp parallel reduction(+ : sink)
         {
             vec sum = {0};
@@ -39,7 +48,7 @@ int main(void) {
             }
         }
         read = best(read, 2.0 * COUNT * sizeof(vec), start);
-        start = omp_get_wtime();
+        start = seconds();
         // In place, because a plain copy also reads its target. One with streaming stores comes
         // close to this.
 #pragma omp parallel for
@@ -47,9 +56,11 @@ int main(void) {
             b[i] += 1;
         }
         copy = best(copy, 2.0 * COUNT * sizeof(vec), start);
-        start = omp_get_wtime();
-#pragma omp parallel reduction(+ : sink)
+        start = seconds();
+        int threads = 0;
+#pragma omp parallel reduction(+ : sink, threads)
         {
+            threads++;
             vec chain[CHAINS];
             for (int c = 0; c < CHAINS; c++) {
                 chain[c] = a[c];
@@ -65,9 +76,11 @@ int main(void) {
                 }
             }
         }
-        fma = best(fma, 2.0 * LANES * CHAINS * STEPS * omp_get_max_threads(), start);
+        fma = best(fma, 2.0 * LANES * CHAINS * STEPS * threads, start);
     }
     printf("read %.1f GB/s, copy %.1f GB/s (read plus written), fma %.0f GFLOP/s\n", read, copy,
            fma);
+    free(a);
+    free(b);
     return sink == 0;
 }
