@@ -49,7 +49,6 @@ static LLVMValueRef emit_masked(Emitter *emitter, const char *name, const Access
         arguments[count++] = access->stored;
     }
     arguments[count++] = access->address;
-    LLVMAttributeIndex address_index = (LLVMAttributeIndex)count;
     if (takes_alignment) {
         arguments[count++] = llvm_integer(emitter, TYPE_I32, access->alignment);
     }
@@ -60,6 +59,7 @@ static LLVMValueRef emit_masked(Emitter *emitter, const char *name, const Access
     Intrinsic intrinsic = {name, {access->type, LLVMTypeOf(access->address)}};
     LLVMValueRef call = emit_intrinsic(emitter, intrinsic, arguments, count);
     if (!takes_alignment) {
+        LLVMAttributeIndex address_index = access->stored ? 2 : 1; // these count from 1
         LLVMAddCallSiteAttribute(call, address_index,
                                  llvm_attribute(emitter, "align", access->alignment));
     }

@@ -120,7 +120,7 @@ static bool emit_file(const Compilation *compilation, LLVMCodeGenFileType type, 
 bool generate_cpu_code(Arena *arena, Variant *variant, Diagnostics *diagnostics) {
     Compilation compilation = {.arena = arena, .diagnostics = diagnostics};
     Text object = {.arena = arena};
-    Image image;
+    Image image = {.bytes = {.arena = arena}};
     if (!translate(&compilation, variant) || !emit_file(&compilation, LLVMObjectFile, &object) ||
         !link_image(arena, object.bytes, &image, diagnostics)) {
         return false;

@@ -54,7 +54,7 @@ LLVMValueRef emit_frame_field(Emitter *emitter, size_t offset);
 LLVMValueRef emit_frame_item(Emitter *emitter, size_t offset, LLVMTypeRef type, uint64_t place);
 
 // access.c: LOAD and STORE.
-LLVMValueRef emit_access(Emitter *emitter, const Instruction *access);
+LLVMValueRef emit_access(Emitter *emitter, const Instruction *instruction);
 
 // arithmetic.c: the operations with an ON_ flag, and casts.
 LLVMValueRef emit_arithmetic(Emitter *emitter, const Instruction *instruction);

@@ -162,7 +162,6 @@ bool link_image(Arena *arena, const void *object, Image *image, Diagnostics *dia
         .image = image,
         .diagnostics = diagnostics,
     };
-    *image = (Image){.bytes = {.arena = arena}};
     place_sections(&linker);
     for (int i = 0; i < header->e_shnum; i++) {
         const Elf64_Shdr *section = &linker.sections[i];

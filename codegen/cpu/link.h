@@ -10,5 +10,6 @@ typedef struct {
 } Image;
 
 // An object that needs anything from outside itself is a fault of the compiler's: this is what
-// catches LLVM turning an operation into a library call. `object` is aligned for any type.
+// catches LLVM turning an operation into a library call. `object` is aligned for any type, and
+// `image` starts empty.
 bool link_image(Arena *arena, const void *object, Image *image, Diagnostics *diagnostics);
