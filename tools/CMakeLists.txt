@@ -28,4 +28,6 @@ endif()
 add_executable(dcg cli/dcg.c cli/inspect.c cli/report.c cli/sources.c)
 target_link_libraries(dcg PRIVATE dcg_cli libdcg_static)
 
+add_subdirectory(math)
+
 install(TARGETS dcg dcg-run)
