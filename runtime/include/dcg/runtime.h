@@ -237,7 +237,7 @@ DCG_API const dcg_graph *dcg_module_graph_at(const dcg_module *module, size_t in
 
 // Takes an argument for each parameter, in order, results last, and returns when the results are
 // written. A result or an inout may overlap no other argument. Threads may run graphs, even the
-// same one, at once. A run with the shapes of a recent one allocates nothing.
+// same one, at once. A run with the shapes of the one before allocates nothing.
 DCG_API dcg_status dcg_run(const dcg_graph *graph, const dcg_tensor *arguments, size_t count,
                            dcg_error *error);
 

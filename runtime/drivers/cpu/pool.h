@@ -1,0 +1,25 @@
+// The thread pool: shares out a range of tasks between the caller and some workers.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct Pool Pool;
+
+typedef struct {
+    // Does the tasks from `first` to below `end`, and gives false to have the job abandoned.
+    // `thread` is below `threads`, and no two calls with the same one overlap in time.
+    bool (*run)(const void *work, int thread, int64_t first, int64_t end);
+    const void *work;
+    int64_t task_count;
+    int64_t least_chunk; // the fewest tasks that are worth a call
+    int threads;         // at most the pool's
+} Job;
+
+// `threads` counts the caller. Workers start when a job first needs them, in the floating-point
+// mode of the thread that brings it. Gives null if memory runs out.
+Pool *dcgrt_create_pool(int threads);
+void dcgrt_destroy_pool(Pool *pool);
+
+// Returns when every call of `run` has. Any number of threads may call this at once.
+void dcgrt_run_job(Pool *pool, const Job *job);

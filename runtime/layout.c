@@ -1,0 +1,178 @@
+// The work that is done once for each set of dimensions: sizing the buffers and the launches, and
+// giving the temporaries their memory.
+#include "runtime/binding.h"
+#include "runtime/pack.h"
+#include "runtime/report.h"
+#include "runtime/sizes.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static dcg_status fail_for_disagreement(const Binding *binding, dcg_error *error) {
+    return FAIL(error, DCG_ERROR_MODULE,
+                "the module is damaged: graph '%s' gives one buffer two sizes",
+                binding->graph->info.name);
+}
+
+static dcg_status fail_for_overflow(const Binding *binding, const char *what, dcg_error *error) {
+    dcgrt_set_error(error, DCG_ERROR_MEMORY, "graph '%s' needs too much %s",
+                    binding->graph->info.name, what);
+    dcgrt_append_dimensions(error, binding->graph, binding->shapes.dimensions);
+    return DCG_ERROR_MEMORY;
+}
+
+static dcg_status size_buffers(Binding *binding, dcg_error *error) {
+    const Records *plan = &binding->graph->plan;
+    const Shapes *shapes = &binding->shapes;
+    for (size_t i = 0; i < plan->buffers.count; i++) {
+        const BufferRecord *buffer = &plan->buffers.items[i];
+        int64_t bytes = dcgrt_tensor_bytes(&buffer->tensor, shapes->plan_sizes);
+        if (bytes < 0) {
+            return dcgrt_fail_for_size(error, binding->graph, &buffer->tensor, shapes->plan_sizes,
+                                       shapes->dimensions);
+        }
+        if (buffer->kind == DCGX_BUFFER_PARAMETER &&
+            bytes != shapes->parameter_bytes[buffer->source]) {
+            return fail_for_disagreement(binding, error);
+        }
+        binding->buffer_bytes[i] = bytes;
+    }
+    FOR_EACH_RECORD (swap, plan->swaps) {
+        if (binding->buffer_bytes[swap->current] != binding->buffer_bytes[swap->spare]) {
+            return fail_for_disagreement(binding, error);
+        }
+    }
+    return DCG_OK;
+}
+
+static dcg_status describe_host_arguments(Binding *binding, dcg_error *error) {
+    const Records *plan = &binding->graph->plan;
+    const int64_t *sizes = binding->shapes.plan_sizes;
+    for (size_t i = 0; i < plan->host_arguments.count; i++) {
+        const HostArgumentRecord *argument = &plan->host_arguments.items[i];
+        if (dcgrt_tensor_bytes(&argument->tensor, sizes) !=
+            binding->buffer_bytes[argument->buffer]) {
+            return fail_for_disagreement(binding, error);
+        }
+        binding->host_arguments[i] = dcgrt_describe_tensor(&argument->tensor, sizes);
+    }
+    return DCG_OK;
+}
+
+static dcg_status check_repeats(const Binding *binding, dcg_error *error) {
+    FOR_EACH_RECORD (step, binding->graph->plan.steps) {
+        if (step->kind == DCGX_STEP_REPEAT &&
+            binding->shapes.plan_sizes[step->passes] == SIZE_OVERFLOW) {
+            return fail_for_overflow(binding, "repetition", error);
+        }
+    }
+    return DCG_OK;
+}
+
+static dcg_status prepare_launch(Binding *binding, const DispatchRecord *dispatch, Launch *launch,
+                                 dcg_error *error) {
+    const Records *plan = &binding->graph->plan;
+    *launch = (Launch){.buffers = &binding->operand_addresses[dispatch->buffers.first],
+                       .sizes = &binding->operand_sizes[dispatch->sizes.first]};
+    if (dispatch->kernel == DCGX_NONE) {
+        const OperandRecord *operands = &plan->operands.items[dispatch->buffers.first];
+        launch->task_count = binding->buffer_bytes[operands[0].index];
+        return launch->task_count == binding->buffer_bytes[operands[1].index]
+                   ? DCG_OK
+                   : fail_for_disagreement(binding, error);
+    }
+    const int64_t *sizes = binding->shapes.plan_sizes;
+    if (sizes[dispatch->task_count] == SIZE_OVERFLOW) {
+        return fail_for_overflow(binding, "work in one dispatch", error);
+    }
+    launch->kernel = &plan->kernels.items[dispatch->kernel];
+    if (sizes[dispatch->task_count] > 0) {
+        launch->task_count = sizes[dispatch->task_count];
+        launch->scratch_bytes = sizes[dispatch->scratch_bytes];
+        launch->work_ns = sizes[dispatch->work_ns] < 0 ? INT64_MAX : sizes[dispatch->work_ns];
+    }
+    return DCG_OK;
+}
+
+static dcg_status prepare_launches(Binding *binding, int64_t *scratch_bytes, dcg_error *error) {
+    const Records *plan = &binding->graph->plan;
+    const Device *device = binding->graph->module->device;
+    *scratch_bytes = 0;
+    for (size_t i = 0; i < plan->dispatches.count; i++) {
+        Launch *launch = &binding->launches[i];
+        TRY(prepare_launch(binding, &plan->dispatches.items[i], launch, error));
+        int64_t bytes =
+            launch->scratch_bytes < 0 ? -1 : device->driver->scratch_bytes(device, launch);
+        if (bytes < 0) {
+            return fail_for_overflow(binding, "scratch memory", error);
+        }
+        *scratch_bytes = bytes > *scratch_bytes ? bytes : *scratch_bytes;
+    }
+    return DCG_OK;
+}
+
+// There is always some memory, so that even an empty temporary has an address.
+static dcg_status reserve_memory(Binding *binding, int64_t bytes, dcg_error *error) {
+    if (binding->memory && bytes <= binding->memory_bytes) {
+        return DCG_OK;
+    }
+    Device *device = binding->graph->module->device;
+    if (binding->memory) {
+        device->driver->release(device, binding->memory);
+    }
+    binding->memory_bytes = bytes > 0 ? bytes : DCGX_ALIGNMENT;
+    binding->memory = device->driver->allocate(device, (size_t)binding->memory_bytes);
+    if (!binding->memory) {
+        return FAIL(error, DCG_ERROR_MEMORY,
+                    "out of memory: graph '%s' needs %" PRId64 " bytes for its temporaries",
+                    binding->graph->info.name, bytes);
+    }
+    return DCG_OK;
+}
+
+static dcg_status place_buffers(Binding *binding, Placement *placements, int64_t scratch_bytes,
+                                dcg_error *error) {
+    const dcg_module *module = binding->graph->module;
+    const Records *plan = &binding->graph->plan;
+    for (size_t i = 0; i < plan->buffers.count; i++) {
+        const BufferRecord *buffer = &plan->buffers.items[i];
+        if (buffer->kind == DCGX_BUFFER_TEMPORARY) {
+            placements[i] =
+                (Placement){buffer->first_use, buffer->last_use, binding->buffer_bytes[i], 0};
+        }
+    }
+    int64_t packed_bytes = dcgrt_pack(placements, (uint32_t)plan->buffers.count);
+    if (packed_bytes < 0 || scratch_bytes > INT64_MAX - packed_bytes) {
+        return fail_for_overflow(binding, "memory", error);
+    }
+    TRY(reserve_memory(binding, packed_bytes + scratch_bytes, error));
+    binding->scratch = (char *)binding->memory + packed_bytes;
+    const char *constants = module->file + module->header.constants_offset;
+    for (size_t i = 0; i < plan->buffers.count; i++) {
+        const BufferRecord *buffer = &plan->buffers.items[i];
+        if (buffer->kind == DCGX_BUFFER_TEMPORARY) {
+            binding->addresses[i] = (char *)binding->memory + placements[i].offset;
+        } else if (buffer->kind == DCGX_BUFFER_CONSTANT) {
+            binding->addresses[i] = (void *)(constants + buffer->source);
+        }
+    }
+    return DCG_OK;
+}
+
+dcg_status dcgrt_lay_out(Binding *binding, dcg_error *error) {
+    int64_t scratch_bytes = 0;
+    TRY(size_buffers(binding, error));
+    TRY(describe_host_arguments(binding, error));
+    TRY(check_repeats(binding, error));
+    TRY(prepare_launches(binding, &scratch_bytes, error));
+    Placement *placements = calloc(binding->graph->plan.buffers.count + 1, sizeof *placements);
+    if (!placements) {
+        return FAIL_FOR_MEMORY(error);
+    }
+    dcg_status status = place_buffers(binding, placements, scratch_bytes, error);
+    free(placements);
+    if (status == DCG_OK) {
+        binding->shapes.stage = STAGE_LAID_OUT;
+    }
+    return status;
+}

@@ -1,0 +1,202 @@
+// Loading a module: getting its bytes, checking them, and choosing the code to run.
+#include "runtime/module.h"
+
+#include "runtime/binding.h"
+#include "runtime/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct Allocation {
+    struct Allocation *next;
+    max_align_t contents[];
+} Allocation;
+
+void *dcgrt_module_allocate(dcg_module *module, size_t count, size_t size) {
+    // Counts are of records in the file, so the product is far from overflowing.
+    Allocation *allocation = calloc(1, sizeof *allocation + (count * size));
+    if (!allocation) {
+        return NULL;
+    }
+    allocation->next = module->allocations;
+    module->allocations = allocation;
+    return allocation->contents;
+}
+
+// Gives null, or why it could not.
+static const char *map_descriptor(dcg_module *module, int descriptor) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0) {
+        return strerror(errno);
+    }
+    if (!S_ISREG(status.st_mode)) {
+        return "it is not a regular file";
+    }
+    if (status.st_size == 0) {
+        return NULL;
+    }
+    void *file = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (file == MAP_FAILED) {
+        return strerror(errno);
+    }
+    module->file = file;
+    module->file_bytes = (size_t)status.st_size;
+    module->is_mapped = true;
+    return NULL;
+}
+
+static dcg_status map_file(dcg_module *module, const char *path, dcg_error *error) {
+    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const char *cause = descriptor < 0 ? strerror(errno) : map_descriptor(module, descriptor);
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+    return cause ? FAIL(error, DCG_ERROR_FILE, "cannot read %s: %s", path, cause) : DCG_OK;
+}
+
+static dcg_status copy_bytes(dcg_module *module, const void *bytes, size_t size, dcg_error *error) {
+    if (size == 0) {
+        return DCG_OK;
+    }
+    void *copy = NULL;
+    if (posix_memalign(&copy, DCGX_ALIGNMENT, size) != 0) {
+        return FAIL_FOR_MEMORY(error);
+    }
+    module->file = memcpy(copy, bytes, size);
+    module->file_bytes = size;
+    return DCG_OK;
+}
+
+static bool can_run(const dcg_device_info *device, const dcg_variant_info *variant) {
+    for (const char *const *family = device->supported_families; *family; family++) {
+        if (strcmp(*family, variant->family) == 0) {
+            return strcmp(device->backend, variant->backend) == 0;
+        }
+    }
+    return false;
+}
+
+static dcg_status fail_for_variants(const dcg_module *module, const Device *device,
+                                    const char *name, dcg_error *error) {
+    dcgrt_set_error(error, DCG_ERROR_DEVICE, "%s has no code for this %s (%s), only for", name,
+                    device->info.backend, device->info.gpu_family);
+    for (size_t i = 0; i < module->info.variant_count; i++) {
+        const dcg_variant_info *variant = &module->variant_infos[i];
+        dcgrt_append(error, "%s %s (%s)", i ? "," : "", variant->backend, variant->family);
+    }
+    return DCG_ERROR_DEVICE;
+}
+
+static dcg_status prepare_to_run(dcg_module *module, Device *device, size_t variant_index,
+                                 dcg_error *error) {
+    IdleBindings *idle = dcgrt_module_allocate(module, module->info.graph_count, sizeof *idle);
+    if (!idle) {
+        return FAIL_FOR_MEMORY(error);
+    }
+    const VariantRecord *variant = &module->records.variants.items[variant_index];
+    const char *code = module->records.code.items + variant->code_offset;
+    TRY(device->driver->load(device, code, variant->code_bytes, &module->code, error));
+    module->device = device;
+    module->info.device = &device->info;
+    module->info.variant = &module->variant_infos[variant_index];
+    for (size_t i = 0; i < module->info.graph_count; i++) {
+        pthread_mutex_init(&idle[i].lock, NULL);
+        module->graphs[i].idle = &idle[i];
+        module->graphs[i].plan = dcgrt_plan_records(&module->records, variant_index, i);
+    }
+    return DCG_OK;
+}
+
+// Takes the best device that can run any variant, and the first variant that it can run.
+static dcg_status choose_variant(dcg_module *module, const char *name, dcg_error *error) {
+    Device *chosen = module->context->chosen_device;
+    Device *const *devices = chosen ? &chosen : module->context->devices;
+    for (int i = 0; i < (chosen ? 1 : DRIVER_COUNT); i++) {
+        for (size_t variant = 0; variant < module->info.variant_count; variant++) {
+            if (can_run(&devices[i]->info, &module->variant_infos[variant])) {
+                return prepare_to_run(module, devices[i], variant, error);
+            }
+        }
+    }
+    return fail_for_variants(module, devices[0], name, error);
+}
+
+static dcg_status decode(dcg_module *module, const char *name, dcg_error *error) {
+    TRY(dcgrt_read_sections(module, name, error));
+    uint64_t constant_bytes = module->file_bytes - module->header.constants_offset;
+    TRY(dcgrt_validate(&module->records, constant_bytes, name, error));
+    if (!dcgrt_describe_module(module)) {
+        return FAIL_FOR_MEMORY(error);
+    }
+    return module->context ? choose_variant(module, name, error) : DCG_OK;
+}
+
+// From the path if there is one, and otherwise from the bytes.
+static dcg_status load(dcg_context *context, const char *path, const void *bytes, size_t size,
+                       dcg_module **loaded, dcg_error *error) {
+    dcg_module *module = calloc(1, sizeof *module);
+    if (!module) {
+        return FAIL_FOR_MEMORY(error);
+    }
+    module->context = context;
+    dcg_status status =
+        path ? map_file(module, path, error) : copy_bytes(module, bytes, size, error);
+    if (status == DCG_OK) {
+        status = decode(module, path ? path : "the module", error);
+    }
+    if (status == DCG_OK) {
+        *loaded = module;
+    } else {
+        dcg_module_destroy(module);
+    }
+    return status;
+}
+
+dcg_status dcg_module_load(dcg_context *context, const char *path, dcg_module **module,
+                           dcg_error *error) {
+    if (!module) {
+        return FAIL_FOR_NULL(error, "place for the module");
+    }
+    *module = NULL;
+    return path ? load(context, path, NULL, 0, module, error) : FAIL_FOR_NULL(error, "path");
+}
+
+dcg_status dcg_module_load_memory(dcg_context *context, const void *bytes, size_t size,
+                                  dcg_module **module, dcg_error *error) {
+    if (!module) {
+        return FAIL_FOR_NULL(error, "place for the module");
+    }
+    *module = NULL;
+    return bytes ? load(context, NULL, bytes, size, module, error)
+                 : FAIL_FOR_NULL(error, "block of memory");
+}
+
+void dcg_module_destroy(dcg_module *module) {
+    if (!module) {
+        return;
+    }
+    if (module->device) {
+        for (size_t i = 0; i < module->info.graph_count; i++) {
+            dcgrt_destroy_bindings(&module->graphs[i]);
+            pthread_mutex_destroy(&module->graphs[i].idle->lock);
+        }
+        module->device->driver->unload(module->device, &module->code);
+    }
+    while (module->allocations) {
+        Allocation *allocation = module->allocations;
+        module->allocations = allocation->next;
+        free(allocation);
+    }
+    if (module->is_mapped) {
+        munmap((void *)module->file, module->file_bytes);
+    } else {
+        free((void *)module->file);
+    }
+    free(module);
+}

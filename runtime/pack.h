@@ -1,0 +1,17 @@
+// Packing temporaries into one allocation by their lifetimes.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    int32_t first_use;
+    int32_t last_use; // included, and not before the first
+    int64_t bytes;
+    int64_t offset; // the result
+} Placement;
+
+// Gives each item an offset that is a multiple of DCGX_ALIGNMENT, so that two which are in use at
+// once do not overlap, in O(n log n) time. Gives the bytes that they span, or -1 if memory runs out
+// or that number overflows.
+int64_t dcgrt_pack(Placement *items, uint32_t count);
