@@ -69,8 +69,8 @@ static Value odd_f32_from_integer(Value a) {
     Value magnitude = bits_of(ABS(a));
     Value mask = VALUE(0);
     int step = FLT_MANT_DIG - ODD_ROUNDING_BITS;
-    for (int dropped = step; dropped + ODD_ROUNDING_BITS < type_bits(a.expr->type);
-         dropped += step) {
+    int width = magnitude.expr->type == TYPE_U64 ? 64 : 32;
+    for (int dropped = step; dropped + ODD_ROUNDING_BITS < width; dropped += step) {
         Value is_long = LESS_EQUAL(UINT64_C(1) << (dropped + ODD_ROUNDING_BITS), magnitude);
         mask =
             SELECT(is_long, CONSTANT(a, magnitude.expr->type, (UINT64_C(1) << dropped) - 1), mask);

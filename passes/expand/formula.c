@@ -27,6 +27,15 @@ Value constant(Value beside, Type type, Value number) {
     return wrap(beside, expr_constant(beside.ir, type, bits));
 }
 
+// The operand that gives the others their type. A formula of plain numbers alone is a fault here.
+static Value model_of(Value a, Value b) {
+    Value model = a.expr ? a : b;
+    if (!model.expr) {
+        __builtin_trap();
+    }
+    return model;
+}
+
 static const Expr *typed_like(Value model, Value value) {
     return value.expr ? value.expr : constant(model, model.expr->type, value).expr;
 }
@@ -36,18 +45,18 @@ Value unary(Opcode op, Value a) {
 }
 
 Value binary(Opcode op, Value a, Value b) {
-    Value model = a.expr ? a : b;
+    Value model = model_of(a, b);
     return wrap(model, expr_binary(model.ir, op, typed_like(model, a), typed_like(model, b)));
 }
 
 Value choose(Value condition, Value a, Value b) {
-    Value model = a.expr ? a : b;
+    Value model = model_of(a, b);
     return wrap(model,
                 expr_select(model.ir, condition.expr, typed_like(model, a), typed_like(model, b)));
 }
 
 Value multiply_add(Value a, Value b, Value c) {
-    Value model = a.expr ? a : b;
+    Value model = model_of(a, b);
     if (!model.target->has_fma) {
         return ADD(MULTIPLY(a, b), c);
     }
