@@ -198,7 +198,7 @@ static Value fold_as_integers(const Builder *builder, Operation operation, const
     return untyped_value(builder, fields);
 }
 
-Value fold_constants(const Builder *builder, Operation operation, const Value *operands,
+Value fold_operation(const Builder *builder, Operation operation, const Value *operands,
                      bool is_real) {
     return is_real ? fold_as_reals(builder, operation, operands)
                    : fold_as_integers(builder, operation, operands);

@@ -73,7 +73,7 @@ IndexRange bind_index(Translator *translator, const Reference *index, const Expr
 const Expr *translate_bound(Translator *translator, const Syntax *syntax, const char *role) {
     const Expr *bound =
         expect_integer(&translator->builder, translate_scalar(translator, syntax), role);
-    return bound ? convert(translator->ir, TYPE_I64, bound) : NULL;
+    return bound ? converted(translator->ir, TYPE_I64, bound) : NULL;
 }
 
 // Under a false guard, data may be anything at all, so there a count that they decide is 0.

@@ -110,7 +110,7 @@ static Value apply_shift(const Builder *builder, Operation operation, Value left
     }
     Type type = type_widened(left.expr->type);
     return typed_value(
-        expr_binary(ir, operation.op, convert(ir, type, left.expr), convert(ir, type, count)),
+        expr_binary(ir, operation.op, converted(ir, type, left.expr), converted(ir, type, count)),
         operation.whole);
 }
 
@@ -146,7 +146,7 @@ Value apply_operation(const Builder *builder, Operation operation, const Value *
         }
     }
     if (folds) {
-        return fold_constants(builder, operation, operands, type_is_float(typing.type));
+        return fold_operation(builder, operation, operands, type_is_float(typing.type));
     }
     if (typing.is_untyped && !opcode_is(op, GIVES_BOOL)) {
         return defer(builder, operation, operands, count, typing.type);

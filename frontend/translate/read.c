@@ -140,7 +140,7 @@ static const Expr *lower_huge_subscript(Ir *ir, const Expr *subscript, EdgeMode 
         return expr_binary(ir, OP_MIN, subscript, expr_integer(ir, TYPE_U64, MAX_DIMENSION));
     }
     const Poly *period = edge == EDGE_WRAP ? size : poly_scale(ir, poly_offset(ir, size, -1), 2);
-    return expr_binary(ir, OP_MODULO, subscript, convert(ir, TYPE_U64, expr_poly(ir, period)));
+    return expr_binary(ir, OP_MODULO, subscript, converted(ir, TYPE_U64, expr_poly(ir, period)));
 }
 
 static bool add_subscript(Translator *translator, Access *access, const Syntax *syntax) {
@@ -151,7 +151,7 @@ static bool add_subscript(Translator *translator, Access *access, const Syntax *
         subscript = lower_huge_subscript(translator->ir, subscript, access->edge,
                                          access->tensor->shape[axis]);
     }
-    access->subscripts[axis] = subscript ? convert(translator->ir, TYPE_I64, subscript) : NULL;
+    access->subscripts[axis] = subscript ? converted(translator->ir, TYPE_I64, subscript) : NULL;
     return subscript != NULL;
 }
 

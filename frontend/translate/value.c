@@ -90,7 +90,7 @@ bool join_typings(Typing a, Typing b, Typing *joined) {
     return a.type == b.type || join_types(a.type, b.type, &joined->type);
 }
 
-const Expr *convert(Ir *ir, Type type, const Expr *expr) {
+const Expr *converted(Ir *ir, Type type, const Expr *expr) {
     if (expr->op == OP_CONSTANT && type_is_integer(type) && type_is_integer(expr->type)) {
         return expr_integer(ir, type, (int64_t)expr->bits);
     }
@@ -137,7 +137,7 @@ static const Expr *combine(Ir *ir, const Untyped *untyped, const Expr *const *op
     }
     if (untyped->expr) {
         return expr_binary(ir, untyped->op, operands[0],
-                           convert(ir, operands[0]->type, untyped->expr));
+                           converted(ir, operands[0]->type, untyped->expr));
     }
     return build_operation(ir, untyped->op, operands);
 }
@@ -159,7 +159,7 @@ static const Expr *instantiate(const Builder *builder, const Untyped *untyped, T
         return instantiate_constant(builder, untyped, type);
     }
     if (untyped->kind == UNTYPED_LEAF) {
-        return convert(builder->ir, type, untyped->expr);
+        return converted(builder->ir, type, untyped->expr);
     }
     if (untyped->kind == UNTYPED_SELECT) {
         return instantiate_parts(builder, untyped, type);
@@ -168,14 +168,14 @@ static const Expr *instantiate(const Builder *builder, const Untyped *untyped, T
     bool stays_integer = type_is_float(type) && !type_is_float(untyped->fallback);
     const Expr *expr =
         instantiate_parts(builder, untyped, stays_integer ? TYPE_I64 : type_widened(type));
-    return expr ? convert(builder->ir, type, expr) : NULL;
+    return expr ? converted(builder->ir, type, expr) : NULL;
 }
 
 const Expr *value_as(const Builder *builder, Value value, Type type) {
     if (is_error(value)) {
         return NULL;
     }
-    return value.expr ? convert(builder->ir, type, value.expr)
+    return value.expr ? converted(builder->ir, type, value.expr)
                       : instantiate(builder, value.untyped, type);
 }
 
@@ -204,7 +204,7 @@ const Expr *convert_explicitly(const Builder *builder, Value value, Type type) {
     const Expr *expr = value.untyped
                            ? value_as(builder, value, type_before_conversion(value.untyped, type))
                            : value.expr;
-    return expr ? convert(builder->ir, type, expr) : NULL;
+    return expr ? converted(builder->ir, type, expr) : NULL;
 }
 
 static bool converts_by_itself(Typing from, Type to) {

@@ -79,7 +79,7 @@ const Expr *expect_integer(const Builder *builder, Value value, const char *role
 const Expr *expect_bool(const Builder *builder, Value value, const char *role);
 
 // Leaves no conversion around an integer constant, so that it can be part of a polynomial.
-const Expr *convert(Ir *ir, Type type, const Expr *expr);
+const Expr *converted(Ir *ir, Type type, const Expr *expr);
 
 // Any operation with an ON_ flag, on operands of one type.
 const Expr *build_operation(Ir *ir, Opcode op, const Expr *const *operands);
@@ -100,5 +100,5 @@ Value apply_select(const Builder *builder, const Expr *condition, Value a, Value
 Operation chain_operation(const Syntax *chain, int position, bool *is_swapped);
 
 // fold.c: the operation on untyped constants, in f64 if `is_real` and otherwise in 128 bits.
-Value fold_constants(const Builder *builder, Operation operation, const Value *operands,
+Value fold_operation(const Builder *builder, Operation operation, const Value *operands,
                      bool is_real);
