@@ -27,17 +27,15 @@ Value constant(Value beside, Type type, Value number) {
     return wrap(beside, expr_constant(beside.ir, type, bits));
 }
 
-// The operand that gives the others their type. A formula of plain numbers alone is a fault here.
-static Value model_of(Value a, Value b) {
-    Value model = a.expr ? a : b;
-    if (!model.expr) {
-        __builtin_trap();
+// Makes a plain number a constant of the model's type.
+static Value typed_like(Value model, Value value) {
+    if (value.expr) {
+        return value;
     }
-    return model;
-}
-
-static const Expr *typed_like(Value model, Value value) {
-    return value.expr ? value.expr : constant(model, model.expr->type, value).expr;
+    if (!model.expr) {
+        __builtin_trap(); // no formula has an operation on plain numbers alone
+    }
+    return constant(model, model.expr->type, value);
 }
 
 Value unary(Opcode op, Value a) {
@@ -45,31 +43,29 @@ Value unary(Opcode op, Value a) {
 }
 
 Value binary(Opcode op, Value a, Value b) {
-    Value model = model_of(a, b);
-    return wrap(model, expr_binary(model.ir, op, typed_like(model, a), typed_like(model, b)));
+    a = typed_like(b, a);
+    return wrap(a, expr_binary(a.ir, op, a.expr, typed_like(a, b).expr));
 }
 
 Value choose(Value condition, Value a, Value b) {
-    Value model = model_of(a, b);
-    return wrap(model,
-                expr_select(model.ir, condition.expr, typed_like(model, a), typed_like(model, b)));
+    a = typed_like(b, a);
+    return wrap(a, expr_select(a.ir, condition.expr, a.expr, typed_like(a, b).expr));
 }
 
 Value multiply_add(Value a, Value b, Value c) {
-    Value model = model_of(a, b);
-    if (!model.target->has_fma) {
+    a = typed_like(b, a);
+    if (!a.target->has_fma) {
         return ADD(MULTIPLY(a, b), c);
     }
-    return wrap(model, expr_fma(model.ir, typed_like(model, a), typed_like(model, b),
-                                typed_like(model, c)));
+    return wrap(a, expr_fma(a.ir, a.expr, typed_like(a, b).expr, typed_like(a, c).expr));
 }
 
 Value convert(Type type, Value a) {
-    return a.expr->type == type ? a : wrap(a, expr_convert(a.ir, type, a.expr));
+    return wrap(a, expr_convert(a.ir, type, a.expr));
 }
 
 Value bitcast(Type type, Value a) {
-    return a.expr->type == type ? a : wrap(a, expr_cast(a.ir, OP_BITCAST, type, a.expr));
+    return wrap(a, expr_cast(a.ir, OP_BITCAST, type, a.expr));
 }
 
 Value bits_of(Value a) {
