@@ -47,16 +47,18 @@ typedef struct Sweep {
 
 static void sweep_from(const Sweep *sweep, int depth) {
     const Node *node = sweep->node;
-    if (depth == node->indices.count + (sweep->innermost != NULL)) {
+    const Symbol *index = sweep->innermost;
+    if (depth < node->indices.count) {
+        index = node->indices.items[depth];
+        if (index == sweep->innermost) {
+            sweep_from(sweep, depth + 1);
+            return;
+        }
+    }
+    if (!index || depth > node->indices.count) {
         sweep->visit(sweep);
         return;
     }
-    if (depth < node->indices.count && node->indices.items[depth] == sweep->innermost) {
-        sweep_from(sweep, depth + 1);
-        return;
-    }
-    const Symbol *index =
-        depth < node->indices.count ? node->indices.items[depth] : sweep->innermost;
     int64_t extent = evaluate_poly(sweep->machine, index->extent);
     for (int64_t i = 0; i < extent && !sweep->machine->has_failed; i++) {
         machine_set(sweep->machine, index, (Bits)i);

@@ -14,13 +14,13 @@ static int use_count(const Names *names, const char *wanted) {
 }
 
 const char *unique_name(Names *names, const void *object, const char *wanted) {
+    Arena *arena = names->arena;
     for (const Names *scope = names; scope; scope = scope->outer) {
         const char *name = map_get(&scope->by_object, object);
         if (name) {
             return name;
         }
     }
-    Arena *arena = names->arena;
     int count = use_count(names, wanted) + 1;
     table_put(arena, &names->use_counts, wanted, strlen(wanted),
               arena_copy(arena, &count, sizeof count));
