@@ -17,6 +17,13 @@ foreach(source ${unit_tests})
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
+# dcg-run, with a driver that runs GPU source on the host.
+if(TARGET dcg_cli)
+  add_executable(gpu-simulator gpu/simulator.c ${PROJECT_SOURCE_DIR}/tools/cli/dcg_run.c)
+  target_link_libraries(gpu-simulator PRIVATE dcg_cli ${CMAKE_DL_LIBS})
+  set_target_properties(gpu-simulator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+
 set(DCG_PYTHON ${PROJECT_SOURCE_DIR}/build/venv/bin/python CACHE FILEPATH
     "A Python with NumPy and pytest; tools/test.sh sets this one up")
 set(dcg ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/dcg)
@@ -30,6 +37,13 @@ foreach(file ${case_files})
     add_test(NAME cases/${name}/${level} COMMAND ${run_cases} --flags=-${level})
   endforeach()
   add_test(NAME cases/${name}/module COMMAND ${run_cases} --module cpu)
+  # A loader takes the best variant, so the older ones get modules of their own. That arm64 links is
+  # checked on the way.
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    add_test(NAME cases/${name}/x86-64 COMMAND ${run_cases} --module cpu --flags=--cpu=x86-64,arm64)
+    add_test(NAME cases/${name}/x86-64-v3
+             COMMAND ${run_cases} --module cpu --flags=--cpu=x86-64-v3,x86-64)
+  endif()
   add_test(NAME cases/${name}/reference COMMAND ${run_cases} "--flags=--device reference")
 endforeach()
 
