@@ -125,37 +125,27 @@ const Poly *poly_divide_up(Ir *ir, const Poly *a, int64_t divisor) {
     return poly_apply(ir, OP_DIVIDE, poly_offset(ir, a, divisor - 1), poly_constant(ir, divisor));
 }
 
-static bool is_affected(const SymbolSet *symbols, const Map *replacements) {
-    for (int i = 0; i < symbols->count; i++) {
-        if (map_get(replacements, symbols->items[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
+// Null if nothing in the atom is replaced.
 static const Poly *substitute_atom(Ir *ir, const Atom *atom, const Map *replacements) {
-    if (!is_affected(atom->symbols, replacements)) {
-        return poly_of_atom(ir, atom);
-    }
     if (atom->symbol) {
         return map_get(replacements, atom->symbol);
     }
     const Poly *left = poly_substitute(ir, atom->left, replacements);
-    return poly_apply(ir, atom->op, left, poly_substitute(ir, atom->right, replacements));
+    const Poly *right = poly_substitute(ir, atom->right, replacements);
+    return left == atom->left && right == atom->right ? NULL
+                                                      : poly_apply(ir, atom->op, left, right);
 }
 
+// A polynomial's set of symbols leaves out dimensions, so it cannot say that nothing will change.
 const Poly *poly_substitute(Ir *ir, const Poly *poly, const Map *replacements) {
-    if (!is_affected(poly->symbols, replacements)) {
-        return poly;
-    }
     const Poly *sum = poly_constant(ir, 0);
     for (int i = 0; i < poly->term_count; i++) {
         const Monomial *monomial = poly->terms[i].monomial;
         const Poly *product = poly_constant(ir, poly->terms[i].coefficient);
         for (int j = 0; j < monomial->degree; j++) {
-            const Poly *factor = substitute_atom(ir, monomial->factors[j], replacements);
-            product = poly_multiply(ir, product, factor);
+            const Atom *atom = monomial->factors[j];
+            const Poly *factor = substitute_atom(ir, atom, replacements);
+            product = poly_multiply(ir, product, factor ? factor : poly_of_atom(ir, atom));
         }
         sum = poly_add(ir, sum, product);
     }
