@@ -1,0 +1,114 @@
+"""Runs one program in one configuration, and compares what it does with the model."""
+
+import re
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import syntax as s
+from elements import DTYPES, FLOATS, from_memory, to_memory
+from guarded import GuardedArray
+from library import Refusal, Tensor
+from values import UNKNOWN
+
+THREAD_COUNTS = (1, 3)
+
+
+@dataclass
+class Disagreement(Exception):
+    kind: str  # what the shrinker must preserve
+    details: str
+
+
+def save(source, folder):
+    for name, contents in source.files.items():
+        if isinstance(contents, str):
+            (folder / name).write_text(contents)
+        else:
+            np.save(folder / name, contents)
+    (folder / "random.dcg").write_text(source.text)
+    return folder / "random.dcg"
+
+
+def _externs(source):
+    kernels = ((item, name) for item, (name, _) in source.declarations.items() if isinstance(item, s.Kernel))
+    return {name: bool(kernel.inouts) for kernel, name in kernels if kernel.keyword == "extern kernel"}
+
+
+def _initial_contents(program, outcome, parameter, turn):
+    if isinstance(parameter, s.Name):
+        return np.array(program.dimensions[parameter.name], np.int64)
+    if parameter.name in outcome.inputs:
+        return to_memory(parameter.type, outcome.inputs[parameter.name])
+    # A result starts out different in each turn, so that an element which is never written shows.
+    return np.full(outcome.shapes[parameter.name], 77 * (turn % 2), DTYPES[parameter.type])
+
+
+def _run_guarded(dcg, run, program, source, outcome, turn):
+    """Gives each output as it lies in memory. Turns alternate which end of the arrays is guarded."""
+    arrays = {
+        p: GuardedArray(_initial_contents(program, outcome, p, turn), turn % 2 == 0, p in program.outputs)
+        for p in source.parameters
+    }
+    tensors = (Tensor * len(arrays))(*(Tensor.of(p.type, a.array.shape, a.address) for p, a in arrays.items()))
+    dcg.host_calls.clear()
+    try:
+        run(_externs(source), tensors)
+    finally:
+        for parameter, array in arrays.items():
+            if array.is_overrun():
+                raise Disagreement("overrun", f"memory beside {parameter.name} was written")
+    if dcg.host_calls != outcome.host_calls and not outcome.left_tensor:
+        raise Disagreement("host calls", f"they took the shapes {dcg.host_calls}, wanted {outcome.host_calls}")
+    return {output: arrays[output].array for output in program.outputs}
+
+
+def _check_values(output, stored, wanted):
+    got = from_memory(output.type, stored)
+    data, error = np.broadcast_arrays(*wanted)
+    agrees = got == data
+    if output.type in FLOATS:
+        agrees |= (np.abs(got - data) <= error) | (error == UNKNOWN) | (np.isnan(got) & np.isnan(data))
+    if not np.all(agrees):
+        at = tuple(map(int, np.unravel_index(np.argmin(agrees), got.shape)))
+        details = f"{output.name}{list(at)} is {got[at]}, wanted {data[at]} within {error[at]:.3g}"
+        raise Disagreement("wrong value", f"{details} ({np.count_nonzero(~agrees)} of {got.size} are wrong)")
+
+
+def _check_refusal(outcome, message):
+    if outcome.left_tensor and "out of range" in message and re.search(rf"\b{outcome.left_tensor}\b", message):
+        return
+    errors = [line for line in message.splitlines() if "error" in line] or [message]
+    words = re.sub(r"'[^']*'|\w*\d\w*|\[.*?\]", "_", errors[0].split("error: ")[-1])
+    raise Disagreement(f"refused: {words}", message)
+
+
+def _runs(dcg, path, configuration):
+    if configuration.is_reference:
+        return [partial(dcg.interpret, path, configuration)]
+    module = dcg.compile(path, configuration)
+    return [partial(dcg.run, module, threads) for threads in THREAD_COUNTS]
+
+
+def _attempt(outcome, action, *arguments):
+    """None where the action fails as the model says that it must."""
+    try:
+        return action(*arguments)
+    except Refusal as refusal:
+        return _check_refusal(outcome, str(refusal))
+
+
+def compare(dcg, path, program, source, outcome, configuration):
+    """Raises a Disagreement, or crashes, unless all is well."""
+    first = None
+    for turn, run in enumerate(_attempt(outcome, _runs, dcg, path, configuration) or (), program.seed):
+        outputs = _attempt(outcome, _run_guarded, dcg, run, program, source, outcome, turn)
+        if outputs is None:
+            continue
+        if outcome.left_tensor:
+            raise Disagreement("missing error", f"a subscript of {outcome.left_tensor} is out of range")
+        first = first or outputs
+        for output, stored in outputs.items():
+            _check_values(output, stored, outcome.outputs[output.name])
+            if stored.tobytes() != first[output].tobytes():
+                raise Disagreement("threads", f"the bits of {output.name} depend on the number of threads")

@@ -1,0 +1,196 @@
+"""Assignments, updates and loops, and the choice among all patterns of statements.
+
+Each pattern gives a list of statements, or None where it does not apply, and adds what it defines to the scope.
+"""
+
+from dataclasses import replace
+
+import functions
+import kernels
+import reads
+import syntax as s
+from definitions import contraction, definition, redefinition, row_reduction, scan, siblings, stencil
+from elements import FLOATS
+from expressions import ARITHMETIC_TYPES, expression, literal
+from scope import Index
+from syntax import integer, operation
+from targets import assign_new, define, defining, new_tensor, some_depth, some_shape, some_tensor
+
+# ---- Assignments
+
+
+def _broadcasting(scope, shape):
+    return replace(scope.costing(scope.elements(shape)), broadcast_shape=tuple(shape))
+
+
+def assignment(scope):
+    element, is_exact = scope.some_type(), scope.dice.chance(0.2)
+    inner = _broadcasting(scope, some_shape(scope))
+    return assign_new(scope, expression(inner, element, some_depth(scope), is_exact or element not in FLOATS), is_exact)
+
+
+def several_results(scope):
+    elements = [scope.some_type() for _ in range(2)]
+    call = functions.call_with_results(_broadcasting(scope, some_shape(scope)), elements, 1, False)
+    targets = tuple(new_tensor(scope, element, s.shape_of(call), False) for element in elements)
+    return defining(scope, s.Assign(targets, call))
+
+
+def copy(scope):
+    source = some_tensor(scope)
+    if source is None:
+        return None
+    if scope.dice.chance(0.5):
+        return assign_new(
+            scope,
+            reads.part_of(_broadcasting(scope, source.shape[scope.dice.randint(0, 1) :]), source),
+            source.is_exact,
+        )
+    target = new_tensor(scope, source.type, scope.dice.shuffled(source.shape), source.is_exact)
+    return define(scope, target, lambda inner: reads.plain_read(inner, source, 0.9))
+
+
+def fill(scope):
+    target = new_tensor(scope, scope.some_type(), some_shape(scope))
+    return define(scope, target, lambda inner: literal(scope, target.type))
+
+
+def reshape(scope):
+    source = some_tensor(scope, lambda tensor: len(tensor.shape) < 5)
+    if source is None:
+        return None
+    dice, shape = scope.dice, list(source.shape)
+    axis = dice.randrange(len(shape)) if shape else 0
+    factors = [factor for factor in (2, 3, 4) if shape and scope.value(shape[axis]) % factor == 0]
+    if factors and dice.chance(0.6):
+        factor = integer(dice.choice(factors))
+        shape[axis : axis + 1] = dice.shuffled([operation("/", shape[axis], factor), factor])
+    elif axis + 1 < len(shape):
+        shape[axis : axis + 2] = [operation("*", shape[axis], shape[axis + 1])]
+    else:
+        shape = shape[::-1] if len(shape) > 1 else dice.shuffled([*shape, integer(1)])
+    operand = scope.read(source)
+    if source.type in ARITHMETIC_TYPES and dice.chance(0.4):
+        operand = operation("+", operand, literal(scope, source.type))
+    return assign_new(scope, s.Reshape(source.type, operand, tuple(shape)), source.is_exact)
+
+
+def swap(scope):
+    first = some_tensor(scope)
+    if first is None:
+        return None
+    twins = [t for t in scope.visible() if t != first and replace(t, name=first.name) == first]
+    if not twins and scope.inputs is None:
+        return None
+    if not twins:
+        scope.inputs.append(replace(first, name=scope.draft.name("x")))
+    second = scope.dice.choice(twins or scope.inputs[-1:])
+    kept = assign_new(scope, scope.read(first), first.is_exact)
+    moves = ((first, second), (second, kept[0].targets[0]))
+    return kept + [defining(scope, s.Assign((to,), scope.read(origin)))[0] for to, origin in moves]
+
+
+# ---- Updates
+
+
+def _update_binders(scope, target, op):
+    dice = scope.dice
+    shape = some_shape(scope) if op != "=" and dice.chance(0.6) else [size for size in target.shape if dice.chance(0.8)]
+    inner, binders = scope.with_shape(shape)
+    return inner, tuple(replace(b, start=integer(dice.randint(1, 2))) if dice.chance(0.12) else b for b in binders)
+
+
+def update(scope, target=None):
+    dice, statements = scope.dice, []
+    if target is None and (dice.chance(0.3) or (target := some_tensor(scope)) is None):
+        statements = fill(scope)
+        target = statements[0].target
+    may_add = target.type != "bool" and not (target.type in FLOATS and target.is_exact)
+    op = dice.pick({"=": 3, "+=": 5 * may_add, "min=": target.type != "bool", "max=": target.type != "bool"})
+    inner, binders = _update_binders(scope, target, op)
+    taken, where = [], None
+    subscripts = [reads.subscript_inside(inner, size, taken, 0.7 if op == "=" else 0.4) for size in target.shape]
+    if None in subscripts or (target.shape and dice.chance(0.15)):
+        subscripts, where = reads.guarded_subscripts(inner, target.shape)
+    elif dice.chance(0.3):
+        where = expression(inner, "bool", 1, True)
+    # Colliding integers leave nothing to compare with, unless they are the same.
+    may_collide = op == "=" and not all(binder.index in subscripts for binder in binders)
+    value_scope = replace(inner, indices=()) if may_collide and target.is_exact else inner
+    value = expression(value_scope, target.type, dice.randint(0, 1), target.is_exact)
+    return statements + defining(scope, s.Update(binders, s.read(target, subscripts), op, value, where))
+
+
+# ---- Control
+
+
+def repeat(scope):
+    dice = scope.dice
+    counts = [integer(dice.choice((0, 1, 2, 2, 3, 3, 4, 5))), *(size for size in scope.sizes if scope.value(size) < 9)]
+    count = dice.choice(counts)
+    inner = replace(scope.costing(scope.value(count)), tensors=list(scope.tensors), nesting=scope.nesting + 1)
+    carried = list(dict.fromkeys(some_tensor(inner) for _ in range(dice.randint(1, 2))))
+    if None in carried:
+        return None
+    counter = s.Name("i64", scope.draft.name("n"))
+    inner = replace(inner, counters=(*scope.counters, Index(counter, count)))
+    body = []
+    for _ in range(dice.choice((0, 1, 1, 2))):
+        body += some_statements(inner)
+    if inner.nesting < 2 and dice.chance(0.12):
+        body += repeat(inner) or []
+    for target in carried:
+        body += dice.pick({redefinition: 3, update: 1})(inner, target)
+    until = expression(inner, "bool", dice.randint(1, 2), True) if dice.chance(0.35) else None
+    return [s.Repeat(counter, count, tuple(body), until)]
+
+
+def require(scope):
+    size = scope.dice.choice(scope.sizes)
+    value = scope.value(size)
+    conditions = (
+        operation(">=", size, integer(value // 2)),
+        operation("==", operation("%", size, integer(4)), integer(value % 4)),
+        operation("!=", size, integer(value + 1)),
+    )
+    return [s.Require(scope.dice.choice(conditions))]
+
+
+PATTERNS = {
+    definition: 10,
+    assignment: 5,
+    row_reduction: 5,
+    siblings: 1.5,
+    contraction: 2,
+    stencil: 2.5,
+    redefinition: 2,
+    scan: 1.5,
+    several_results: 0.5,
+    copy: 2,
+    fill: 0.5,
+    reshape: 1.5,
+    swap: 0.6,
+    update: 3,
+    kernels.kernel_call: 1,
+    kernels.any_rank_kernel_call: 0.6,
+    kernels.extern_call: 0.5,
+    repeat: 2,
+    require: 0.3,
+}
+
+
+def patterns_for(scope):
+    nested = (kernels.kernel_call, kernels.any_rank_kernel_call, repeat)
+    return {pattern: weight for pattern, weight in PATTERNS.items() if scope.nesting < 2 or pattern not in nested}
+
+
+def some_statements(scope):
+    pattern, statements = scope.dice.first_that_works(patterns_for(scope), scope)
+    scope.draft.patterns.add(pattern.__name__)
+    return statements
+
+
+def duplicate(scope, statement):
+    """The same right side again, under another name."""
+    twin = replace(statement.target, name=scope.draft.name("t"))
+    return defining(scope, replace(statement, target=twin))

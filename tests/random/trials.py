@@ -1,0 +1,127 @@
+"""Tries one seed in a sandbox, and turns a failure into a small case."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from case_text import case_text
+from census import rows_of
+from comparison import Disagreement, compare, save
+from configurations import Configuration, configurations_for
+from elements import FLOATS
+from model import run_model
+from programs import generate
+from sandbox import Died
+from shrinking import shrink
+from source import write_source
+from values import UNKNOWN, Unusable
+
+
+@dataclass
+class Summary:
+    """Of a program that passed."""
+
+    rows: Counter = field(default_factory=Counter)
+    floats: Counter = field(default_factory=Counter)  # how tightly the model pinned down its float results
+
+
+@dataclass
+class Failure:
+    configuration: Configuration
+    kind: str
+    details: str
+
+
+def _configurations(seed, program, source):
+    return configurations_for(seed, {name: program.dimensions[name] for name in source.dimensions})
+
+
+def _adapted(configuration, program, source):
+    """For a program whose dimensions have shrunk or gone."""
+    fixed = {name: program.dimensions[name] for name in configuration.fixed if name in source.dimensions}
+    hints = {name: value for name, value in configuration.hints.items() if name in source.dimensions}
+    return replace(configuration, fixed=fixed, hints=hints)
+
+
+def _tightness(program, outcome):
+    """Each float result counts as one, shared among its elements."""
+    shares = Counter()
+    for output in program.outputs:
+        if output.type in FLOATS and output.name in outcome.outputs and outcome.outputs[output.name].data.size:
+            error = np.broadcast_arrays(*outcome.outputs[output.name])[1]
+            exact, unknown = np.mean(error == 0), np.mean(error == UNKNOWN)
+            shares.update({"exact": exact, "bounded": 1 - exact - unknown, "unchecked": unknown})
+    return shares
+
+
+# ---- These run inside the sandbox.
+
+
+def _summarise_if_right(dcg, folder, seed):
+    sample = generate(seed)
+    program, outcome = sample.program, sample.outcome
+    source = write_source(program)
+    path, rows = save(source, folder), rows_of(sample, source)
+    configurations = _configurations(seed, program, source)
+    try:
+        for configuration in configurations:
+            compare(dcg, path, program, source, outcome, configuration)
+            rows |= {("configurations", name) for name in configuration.names(source.dimensions)}
+    except Disagreement:
+        return None
+    summary = Summary(Counter(rows), _tightness(program, outcome))
+    if not outcome.left_tensor:
+        optimisations = dcg.analyse(path, configurations[-1])["optimizations"]
+        summary.rows.update({("optimisations", name): int(count > 0) for name, count in optimisations.items()})
+    return summary
+
+
+def _disagreement(dcg, folder, program, configuration):
+    try:
+        outcome = run_model(program)
+        source = write_source(program)
+        compare(dcg, save(source, folder), program, source, outcome, _adapted(configuration, program, source))
+    except Unusable:
+        return None
+    except Disagreement as disagreement:
+        return Failure(configuration, disagreement.kind, disagreement.details)
+    return None
+
+
+# ---- These run outside it.
+
+
+def _failure(sandbox, program, configuration):
+    try:
+        return sandbox.call(_disagreement, program, configuration)
+    except Died as death:
+        return Failure(configuration, f"died: {death}", "the process ended")
+
+
+def try_seed(sandbox, seed):
+    """Gives a Summary or a Failure."""
+    try:
+        if summary := sandbox.call(_summarise_if_right, seed):
+            return summary
+    except Died:
+        pass
+    program = generate(seed).program
+    configurations = _configurations(seed, program, write_source(program))
+    failures = (_failure(sandbox, program, configuration) for configuration in configurations)
+    return next(filter(None, failures), Failure(configurations[-1], "intermittent", "it passed on a second try"))
+
+
+def report(sandbox, seed, failure, should_shrink):
+    """The failing program as a case."""
+
+    def still_fails(candidate):
+        found = _failure(sandbox, candidate, failure.configuration)
+        return found is not None and found.kind == failure.kind
+
+    program = generate(seed).program
+    if should_shrink and failure.kind not in ("intermittent", "died: hang"):
+        program = shrink(program, still_fails)
+        failure = _failure(sandbox, program, failure.configuration) or failure
+    source = write_source(program)
+    flags = _adapted(failure.configuration, program, source).flags()
+    return case_text(program, source, run_model(program), f"Seed {seed}, {flags}: {failure.kind}\n{failure.details}")
