@@ -3,10 +3,6 @@ add_executable(roofline EXCLUDE_FROM_ALL bench/roofline.c)
 target_compile_options(roofline PRIVATE -O3 -march=native -fopenmp -ffp-contract=fast)
 target_link_options(roofline PRIVATE -fopenmp)
 
-if(NOT TARGET dcgrt_static)
-  return()
-endif()
-
 find_path(INIH_INCLUDE_DIR ini.h REQUIRED)
 find_library(INIH_STATIC_LIBRARY libinih.a REQUIRED)
 
