@@ -157,7 +157,7 @@ static void resolve_callable(Resolver *resolver, Declaration *declaration) {
         require_result_values(resolver, declaration);
     }
     bool is_clean = resolver->failure_count == 0 && !resolver->has_broken_statement;
-    resolver->failure_count = signature_failures;
+    resolver->failure_count = resolver->failures_before_statement = signature_failures;
     if (declaration->kind == DECLARATION_FN) {
         resolve_returns(resolver, declaration);
     }

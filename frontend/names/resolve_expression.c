@@ -291,6 +291,8 @@ void open_binders(Resolver *resolver, Binders *binders) {
 }
 
 void close_binders(Resolver *resolver, const Binders *binders, bool has_declared_shape) {
+    // A mistake in the statement may be why an index has no use.
+    bool is_clean = resolver->failure_count == resolver->failures_before_statement;
     resolver->ellipsis_binders -= binders->has_ellipsis;
     for (int i = binders->named.count - 1; i >= 0; i--) {
         close_name(resolver, &binders->named.items[i]->index);
@@ -299,7 +301,7 @@ void close_binders(Resolver *resolver, const Binders *binders, bool has_declared
         const Binder *binder = *place;
         Name name = binder->index.name;
         if (!binder->end && !has_declared_shape && binder->bare_subscripts.count == 0 &&
-            !binder->index.variable->is_disputed) {
+            is_clean) {
             REFUSE(resolver, name.location,
                    "the index '%s' has no extent: no subscript is that index alone", name.text);
             report_hint(resolver->reporter, "give it a bound, as in '%s < N'", name.text);

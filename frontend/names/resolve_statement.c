@@ -168,7 +168,7 @@ static void resolve_repeat(Resolver *resolver, Statement *statement) {
     PUSH(resolver->arena, resolver->repeats, (OpenRepeat){.statement = statement});
     int own_failures = resolver->failure_count;
     resolve_statements(resolver, &statement->body);
-    resolver->failure_count = own_failures;
+    resolver->failure_count = resolver->failures_before_statement = own_failures;
 
     resolver->allows_kernels = !is_in_fn(resolver);
     resolve_expression(resolver, statement->condition);
@@ -208,6 +208,7 @@ static void resolve_statement(Resolver *resolver, Statement *statement) {
 void resolve_statements(Resolver *resolver, const StatementList *statements) {
     FOR_EACH (statement, *statements) {
         int failures_before = resolver->failure_count;
+        resolver->failures_before_statement = failures_before;
         resolve_statement(resolver, *statement);
         (*statement)->is_broken = resolver->failure_count > failures_before;
         resolver->has_broken_statement |= (*statement)->is_broken;

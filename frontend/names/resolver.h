@@ -29,6 +29,7 @@ typedef struct {
     bool allows_kernels;
     bool has_broken_statement;
     int failure_count; // errors, and the silent failures that follow from earlier ones
+    int failures_before_statement;
 } Resolver;
 
 #define REFUSE(resolver, ...)                                                                      \

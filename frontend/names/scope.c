@@ -61,8 +61,6 @@ void open_name(Resolver *resolver, Reference *reference, VariableKind kind) {
         REFUSE(resolver, reference->name.location, "'%s' is already %s, so it cannot name %s",
                reference->name.text, describe_variable(hidden), describe_variable(variable));
         report_note(resolver->reporter, hidden->name.location, "that one is here");
-        // Either may be meant from here on, so neither is held against the user.
-        variable->is_disputed = true;
     }
 }
 

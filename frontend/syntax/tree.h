@@ -43,11 +43,8 @@ typedef struct Variable {
     struct Variable *hidden; // what its name meant before
     bool has_value;
     bool is_read;
-    bool is_disputed; // its name was reported as taken
     int repeat_depth; // the repeats around the statement that first gave it a value
 } Variable;
-
-typedef ARRAY(Variable *) VariableList;
 
 // A use of a name. Once resolved, it has a variable or a declaration.
 typedef struct {
@@ -205,7 +202,7 @@ struct Declaration {
 
     // From the resolver.
     bool is_resolved;
-    VariableList variables;    // by slot
+    ARRAY(Variable *) variables; // by slot
     ARRAY(Reference) mentions; // of other declarations, one for each place
     Visit visit;
     int64_t expanded_calls;

@@ -1,6 +1,8 @@
 // How values get their types, and which conversions happen by themselves.
 #include "frontend/translate/value.h"
 
+#include <math.h>
+
 bool is_error(Value value) {
     return !value.expr && !value.untyped;
 }
@@ -183,28 +185,44 @@ const Expr *settle(const Builder *builder, Value value) {
     return value.untyped ? value_as(builder, value, value.untyped->fallback) : value.expr;
 }
 
-// The type in which an untyped value is computed on its way through a written conversion.
-static Type type_before_conversion(const Untyped *untyped, Type type) {
-    bool is_constant = untyped->kind == UNTYPED_CONSTANT;
-    if (type_is_float(type)) {
-        return type;
+static Wide saturate(Type type, double real) {
+    Wide end = (Wide)1 << (type_bits(type) - type_is_signed(type));
+    Wide lowest = type_is_signed(type) ? -end : 0;
+    if (real >= (double)end || real <= (double)lowest) {
+        return real > 0 ? end - 1 : lowest;
     }
-    if (type_is_float(untyped->fallback)) {
-        return is_constant ? TYPE_F64 : TYPE_F32;
+    return isnan(real) ? 0 : (Wide)real;
+}
+
+// Folded here, or `i32(2.5)` would bring f64 to a back end that has none.
+static const Expr *constant_to_integer(Ir *ir, const Untyped *constant, Type type) {
+    bool is_real = type_is_float(constant->fallback);
+    if (type == TYPE_BOOL) {
+        return expr_bool(ir, is_real ? constant->real != 0 : constant->integer != 0);
     }
-    if (is_constant) {
-        return untyped->integer > INT64_MAX ? TYPE_U64 : TYPE_I64;
+    return expr_integer(ir, type,
+                        (int64_t)(is_real ? saturate(type, constant->real) : constant->integer));
+}
+
+// A written conversion wraps or saturates a constant that would not fit by itself.
+static const Expr *untyped_to_integer(const Builder *builder, const Untyped *untyped, Type type) {
+    if (untyped->kind == UNTYPED_CONSTANT) {
+        return constant_to_integer(builder->ir, untyped, type);
     }
-    // The conversion wraps, so a literal need not fit the type that it converts to.
-    bool is_wide = untyped->fallback == TYPE_I64 && type != TYPE_U32 && type != TYPE_U64;
-    return type == TYPE_BOOL || is_wide ? untyped->fallback : type_widened(type);
+    bool is_real = type_is_float(untyped->fallback);
+    if (untyped->kind == UNTYPED_SELECT && !is_real) {
+        const Expr *a = untyped_to_integer(builder, untyped->operands[0], type);
+        const Expr *b = untyped_to_integer(builder, untyped->operands[1], type);
+        return a && b ? expr_select(builder->ir, untyped->expr, a, b) : NULL;
+    }
+    bool meets_type = !is_real && type != TYPE_BOOL && type == type_widened(type);
+    const Expr *expr = instantiate(builder, untyped, meets_type ? type : untyped->fallback);
+    return expr ? converted(builder->ir, type, expr) : NULL;
 }
 
 const Expr *convert_explicitly(const Builder *builder, Value value, Type type) {
-    const Expr *expr = value.untyped
-                           ? value_as(builder, value, type_before_conversion(value.untyped, type))
-                           : value.expr;
-    return expr ? converted(builder->ir, type, expr) : NULL;
+    return value.untyped && !type_is_float(type) ? untyped_to_integer(builder, value.untyped, type)
+                                                 : value_as(builder, value, type);
 }
 
 static bool converts_by_itself(Typing from, Type to) {
