@@ -359,6 +359,19 @@ const Expr *const *read_subscripts(const Expr *read) {
     return read->operands + 1;
 }
 
+int read_axis_of(const Expr *read, const Symbol *index) {
+    for (int axis = 0; axis < read->tensor->rank; axis++) {
+        if (expr_is_symbol(read_subscripts(read)[axis], index)) {
+            return axis;
+        }
+    }
+    return -1;
+}
+
+bool expr_is_symbol(const Expr *expr, const Symbol *symbol) {
+    return expr->poly && poly_as_symbol(expr->poly) == symbol;
+}
+
 bool expr_is_true(const Expr *expr) {
     return expr->op == OP_CONSTANT && expr->type == TYPE_BOOL && expr->bits;
 }

@@ -122,6 +122,10 @@ const Expr *expr_rebuild(Ir *ir, const Expr *expr, const Expr *const *operands,
 const Expr *read_guard(const Expr *read);
 const Expr *const *read_subscripts(const Expr *read);
 
+// The first axis whose subscript is this index alone, or -1.
+int read_axis_of(const Expr *read, const Symbol *index);
+
+bool expr_is_symbol(const Expr *expr, const Symbol *symbol);
 bool expr_is_true(const Expr *expr);
 bool expr_is_false(const Expr *expr);
 bool expr_uses(const Expr *expr, const Symbol *symbol);

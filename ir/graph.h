@@ -58,7 +58,7 @@ struct Node {
     const Tensor *result;
     const Tensor *source;
     // Their extents are the result's shape, or for an update any sizes that are not negative.
-    ARRAY(const Symbol *) indices;
+    SymbolList indices;
     const Expr *value;
 
     // An update's `element` is a READ of `result`, whose guard is the `where`. With OP_NONE the

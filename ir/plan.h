@@ -16,6 +16,7 @@ typedef struct {
     int last_use;
 } Buffer;
 
+typedef ARRAY(Buffer) BufferTable;
 typedef ARRAY(int) BufferList; // places in the plan's buffers
 
 // Runs a kernel, or with none copies buffers[1] to buffers[0].
@@ -65,7 +66,7 @@ struct Step {
 typedef struct {
     const Graph *graph; // for its parameters, dimensions, requirements and sites
     const Target *target;
-    ARRAY(Buffer) buffers;
+    BufferTable buffers;
     ARRAY(const Kernel *) kernels;
     StepList steps;
 } Plan;

@@ -19,19 +19,25 @@ ExprList expr_subexpressions(Arena *arena, const Expr *expr) {
     return list;
 }
 
-const Expr *expr_rewrite(Rewriter *rewriter, const Expr *expr) {
-    const Expr *result = map_get(&rewriter->done, expr);
-    if (result) {
-        return result;
-    }
-    Ir *ir = rewriter->ir;
-    const Expr **operands = NEW_ARRAY(ir->arena, const Expr *, expr->operand_count);
+static const Expr *rewrite_operands(Rewriter *rewriter, const Expr *expr) {
+    const Expr **operands = NEW_ARRAY(rewriter->ir->arena, const Expr *, expr->operand_count);
     for (int i = 0; i < expr->operand_count; i++) {
         operands[i] = expr_rewrite(rewriter, expr->operands[i]);
     }
-    result = rewriter->rule(rewriter->context, expr_rebuild(ir, expr, operands, NULL));
-    map_put(ir->arena, &rewriter->done, expr, result);
+    return expr_rebuild(rewriter->ir, expr, operands, NULL);
+}
+
+const Expr *expr_rewrite(Rewriter *rewriter, const Expr *expr) {
+    const Expr *result = map_get(&rewriter->done, expr);
+    if (!result) {
+        result = rewriter->rule(rewriter->context, rewrite_operands(rewriter, expr));
+        map_put(rewriter->ir->arena, &rewriter->done, expr, result);
+    }
     return result;
+}
+
+const Expr *element_rewrite(Rewriter *rewriter, const Expr *element) {
+    return rewrite_operands(rewriter, element);
 }
 
 static const Expr *replacement_for(const Substitution *substitution, const Symbol *symbol) {

@@ -19,6 +19,9 @@ typedef struct {
 
 const Expr *expr_rewrite(Rewriter *rewriter, const Expr *expr);
 
+// Rewrites the guard and the subscripts of a READ that stands for a place, and keeps it a READ.
+const Expr *element_rewrite(Rewriter *rewriter, const Expr *element);
+
 // Replaces symbols by expressions, all at once. Binders inside get new symbols, so nothing is
 // captured. Bind every symbol before the first use.
 typedef struct Substitution {

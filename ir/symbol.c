@@ -44,8 +44,6 @@ Range symbol_range(const Symbol *symbol) {
     return (Range){0, end > 0 ? end - 1 : 0};
 }
 
-typedef ARRAY(const Symbol *) SymbolList;
-
 static const SymbolSet *intern_set(Ir *ir, SymbolList list) {
     if (list.count == 0) {
         return symbols_none();

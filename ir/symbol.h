@@ -29,6 +29,8 @@ struct Symbol {
     int64_t hint; // the usual value of a dimension; steers costs, never legality
 };
 
+typedef ARRAY(const Symbol *) SymbolList;
+
 const Symbol *symbol_dimension(Ir *ir, const char *name, int64_t hint);
 const Symbol *symbol_counter(Ir *ir, const char *name, const Poly *extent);
 const Symbol *symbol_index(Ir *ir, const char *name, const Poly *extent);

@@ -99,6 +99,24 @@ void arena_defer(Arena *arena, void (*release)(void *), void *resource) {
     arena->cleanups = cleanup;
 }
 
+void arena_clear(Arena *arena) {
+    ArenaChunk *kept = NULL;
+    while (arena->chunks) {
+        ArenaChunk *chunk = arena->chunks;
+        arena->chunks = chunk->previous;
+        if (arena->next && chunk->bytes == arena->next - (CHUNK_BYTES - arena->room)) {
+            kept = chunk;
+        } else {
+            free(chunk);
+        }
+    }
+    if (kept) {
+        memset(kept->bytes, 0, CHUNK_BYTES - arena->room);
+        kept->previous = NULL;
+        *arena = (Arena){kept, NULL, kept->bytes, CHUNK_BYTES, arena->on_exhaustion};
+    }
+}
+
 void arena_release(Arena *arena) {
     while (arena->cleanups) {
         ArenaCleanup *cleanup = arena->cleanups;

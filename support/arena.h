@@ -33,6 +33,9 @@ void arena_defer(Arena *arena, void (*release)(void *), void *resource);
 // Reports that some other allocator ran out of memory.
 _Noreturn void arena_exhausted(Arena *arena);
 
+// Frees all that was allocated, but keeps some memory for reuse. There must be no deferred
+// resources.
+void arena_clear(Arena *arena);
 void arena_release(Arena *arena);
 
 #define NEW(arena, Type) ((Type *)arena_allocate(arena, 1, sizeof(Type)))

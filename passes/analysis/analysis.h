@@ -30,6 +30,8 @@ typedef struct {
     const char *bound_by;     // "memory", "arithmetic" or "launch"
 } KernelSummary;
 
+typedef ARRAY(KernelSummary) KernelSummaryList;
+
 // What became of one tensor.
 typedef struct {
     const char *tensor;
@@ -50,7 +52,7 @@ typedef struct {
     const char *name;
     Figures before;
     Figures after;
-    ARRAY(KernelSummary) kernels;
+    KernelSummaryList kernels;
     DecisionList decisions;
     ARRAY(OptimizationCount) optimizations;
 } Analysis;

@@ -1,0 +1,1 @@
+dcg_add_layer(dcg_passes dcg_ir)

@@ -1,0 +1,48 @@
+// What the passes share while they compile one graph for one target, and their record of it.
+#pragma once
+
+#include "passes/analysis/analysis.h"
+
+// clang-format off
+#define OPTIMIZATIONS(X) \
+    X(DEAD_NODE,       "dead_nodes_removed") \
+    X(CHECK_PROVEN,    "checks_proven") \
+    X(FOLDED,          "expressions_folded") \
+    X(SHARED,          "common_nodes_shared") \
+    X(HOISTED,         "reducers_hoisted") \
+    X(SPLIT,           "reducers_split") \
+    X(MULTIPLY_ADD,    "multiply_adds_formed") \
+    X(INLINED,         "tensors_inlined") \
+    X(RECOMPUTED,      "tensors_recomputed") \
+    X(SCRATCH,         "tensors_in_scratch") \
+    X(STORED_IN_PASSING, "stored_tensors_fused") \
+    X(MERGED,          "independent_nodes_merged") \
+    X(FLATTENED,       "loops_flattened") \
+    X(COPY_REMOVED,    "copies_removed") \
+    X(IN_PLACE,        "updates_in_place") \
+    X(SWAPPED,         "buffers_swapped") \
+    X(BATCHED,         "submissions_saved")
+// clang-format on
+
+#define AS_ENUMERATOR(name, key) DID_##name,
+typedef enum { OPTIMIZATIONS(AS_ENUMERATOR) OPTIMIZATION_COUNT } Optimization;
+#undef AS_ENUMERATOR
+
+typedef struct {
+    Ir *ir;
+    const Target *target;
+    OptimizationLevel level;
+    Diagnostics *diagnostics;
+    Graph *graph; // the passes' own copy
+    Map views;    // the tensors that only give another a new shape
+
+    DecisionList decisions;
+    int counts[OPTIMIZATION_COUNT];
+} Context;
+
+// Records what became of a node's tensor, with a clause that follows "because".
+__attribute__((format(printf, 4, 5))) void
+record_decision(Context *context, const Node *node, const char *placement, const char *format, ...);
+
+// Such as "4.1 ms".
+const char *duration_string(Arena *arena, double nanoseconds);

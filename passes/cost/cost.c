@@ -1,0 +1,134 @@
+// From work to time, by the target's rates.
+#include "passes/cost/measures.h"
+
+#include <math.h>
+
+// What a loop whose end data decide counts as: a row of a sparse matrix, or a search.
+enum { UNKNOWN_COUNT = 32 };
+
+static void release_workspace(void *workspace) {
+    arena_release(workspace);
+}
+
+int native_lanes(const Target *target) {
+    return target_has_groups(target) ? target->group_threads
+                                     : target->vector_bytes / type_bytes(TYPE_F32);
+}
+
+double expected_count(const Symbol *index) {
+    return index->extent ? fmax(poly_estimate(index->extent), 0) : UNKNOWN_COUNT;
+}
+
+double expected_points(const SymbolList *indices) {
+    double points = 1;
+    FOR_EACH (index, *indices) {
+        points *= expected_count(*index);
+    }
+    return points;
+}
+
+const Expr *after_inlining(const Estimator *estimator, const Expr *expr) {
+    while (expr->op == OP_READ && estimator->inlined && map_get(estimator->inlined, expr)) {
+        expr = map_get(estimator->inlined, expr);
+    }
+    return expr;
+}
+
+Estimator estimator_create(Ir *ir, const Target *target, const Map *inlined) {
+    Arena *workspace = NEW(ir->arena, Arena);
+    arena_defer(ir->arena, release_workspace, workspace);
+    return (Estimator){ir, target, inlined, workspace};
+}
+
+static Work estimate(const Estimator *estimator, const Nest *nest, Nest *chosen) {
+    Work work = {0};
+    estimator->workspace->on_exhaustion = estimator->ir->arena->on_exhaustion;
+    measure_instructions(estimator, nest, chosen, &work);
+    measure_traffic(estimator, nest, &work);
+    arena_clear(estimator->workspace);
+    return work;
+}
+
+Work estimate_nest(const Estimator *estimator, const Nest *nest) {
+    return estimate(estimator, nest, NULL);
+}
+
+Work choose_lanes(const Estimator *estimator, Nest *nest) {
+    return estimate(estimator, nest, nest);
+}
+
+Work estimate_copy(Ir *ir, const Tensor *tensor) {
+    double bytes = fmax(poly_estimate(tensor_bytes(ir, tensor)), 0);
+    return (Work){.bytes = 2 * bytes, .tasks = bytes};
+}
+
+static double cores_used(const Target *target, Work work) {
+    return fmin(fmax(work.tasks, 1), target->cores);
+}
+
+double arithmetic_ns(const Target *target, Work work) {
+    double instructions_per_ns = target->core_operations_per_ns / native_lanes(target);
+    return work.instructions / (instructions_per_ns * cores_used(target, work));
+}
+
+double memory_ns(const Target *target, Work work) {
+    double cores = cores_used(target, work);
+    if (work.bytes <= (double)target->cache_bytes) {
+        return work.bytes / (target->core_cache_bytes_per_ns * cores);
+    }
+    return work.bytes / fmin(target->core_memory_bytes_per_ns * cores, target->memory_bytes_per_ns);
+}
+
+// Arithmetic and memory traffic overlap, but never perfectly, so more of either always costs a
+// little.
+double dispatch_ns(const Target *target, Work work) {
+    return target->dispatch_ns + hypot(arithmetic_ns(target, work), memory_ns(target, work));
+}
+
+double one_core_ns(const Target *target, Work work) {
+    work.tasks = 1;
+    return dispatch_ns(target, work) - target->dispatch_ns;
+}
+
+// The passes through the innermost loops of an expression, of those whose counts are sizes.
+static const Poly *inner_passes(Ir *ir, Map *known, const Expr *expr) {
+    const Poly *most = expr->has_loop ? map_get(known, expr) : poly_constant(ir, 1);
+    if (most) {
+        return most;
+    }
+    most = poly_constant(ir, 1);
+    for (int i = 0; i < expr->operand_count; i++) {
+        const Poly *passes = inner_passes(ir, known, expr->operands[i]);
+        most =
+            poly_estimate(passes) >= poly_estimate(most) && !poly_equals(passes, 1) ? passes : most;
+    }
+    const Poly *count = expr->binder_count ? expr->binders[0]->extent : NULL;
+    if (count && poly_is_size(count)) {
+        most = poly_multiply(ir, most, count);
+    }
+    map_put(ir->arena, known, expr, most);
+    return most;
+}
+
+const Poly *one_core_ns_in_sizes(Ir *ir, const Target *target, const Nest *nest, Work work) {
+    Map known = {0};
+    const Poly *passes = poly_constant(ir, 0);
+    FOR_EACH (sweep, nest->sweeps) {
+        FOR_EACH (stage, (*sweep)->stages) {
+            const Poly *points = indices_point_count(ir, &(*sweep)->indices);
+            passes = poly_add(ir, passes,
+                              poly_multiply(ir, points, inner_passes(ir, &known, stage->value)));
+        }
+    }
+    // Sizes are whole numbers, and a pass usually takes less than a nanosecond.
+    const int parts_of_a_ns = 64;
+    const double longest_pass = 1e9;
+    double each = one_core_ns(target, work) / fmax(poly_estimate(passes), 1);
+    int64_t parts = (int64_t)fmin(fmax(each * parts_of_a_ns, 1), longest_pass);
+    return poly_divide_up(ir, poly_scale(ir, passes, parts), parts_of_a_ns);
+}
+
+double floor_ns(const Target *target, double bytes, double operations) {
+    return fmax(bytes / target->memory_bytes_per_ns,
+                operations / (target->core_operations_per_ns * target->cores));
+}

@@ -1,0 +1,36 @@
+// The cost model: the one estimator that the optimiser and the report both ask. Sizes count at
+// their hints.
+#pragma once
+
+#include "passes/schedule/schedule.h"
+
+typedef struct {
+    Ir *ir;
+    const Target *target;
+    const Map *inlined; // reads that are to be counted as these expressions instead; may be null
+    Arena *workspace;   // emptied after each estimate
+} Estimator;
+
+Estimator estimator_create(Ir *ir, const Target *target, const Map *inlined);
+
+// One run of a nest, with its loops spread in the best way. The second also records that way in it.
+Work estimate_nest(const Estimator *estimator, const Nest *nest);
+Work choose_lanes(const Estimator *estimator, Nest *nest);
+
+Work estimate_copy(Ir *ir, const Tensor *tensor);
+
+// For one evaluation of an expression, with all of its loops.
+double count_operations(Ir *ir, const Expr *expr);
+
+// The parts of a dispatch's time, and the whole.
+double arithmetic_ns(const Target *target, Work work);
+double memory_ns(const Target *target, Work work);
+double dispatch_ns(const Target *target, Work work);
+double one_core_ns(const Target *target, Work work);
+
+// The same as a size, which follows the lengths of the nest's loops when they are not at their
+// hints.
+const Poly *one_core_ns_in_sizes(Ir *ir, const Target *target, const Nest *nest, Work work);
+
+// The least that any plan could take for this much work.
+double floor_ns(const Target *target, double bytes, double operations);

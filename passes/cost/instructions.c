@@ -1,0 +1,301 @@
+// Counts the instructions of a nest, and on the way chooses which of its loops to spread over
+// lanes. The same count serves a GPU, whose lanes are the threads of a group.
+#include "passes/cost/measures.h"
+#include "passes/schedule/access.h"
+
+#include <math.h>
+
+// In instructions, unless the name says otherwise.
+enum {
+    LOOP_STEP = 1,
+    // Starting a task, with the divisions that find its indices.
+    TASK_START = 12,
+    // Starting a spread loop and its masked last step.
+    SPREAD_START = 6,
+    // Each round of combining a reducer's lanes.
+    COMBINE_ROUND = 3,
+    // Each lane of an access that is not consecutive, or of an integer division.
+    SEPARATE_LANE = 2,
+    // The lanes that share one memory transaction on a GPU; a vector has no more than this.
+    MOST_SEPARATE_LANES = 16,
+    // About a microsecond: long enough to hide a task's start, short enough to share out evenly.
+    TASK_INSTRUCTIONS = 8192,
+    // Vectors in flight in a loop that waits on an accumulator, whose latency is about 4 cycles.
+    ACCUMULATOR_VECTORS = 4,
+    // Larger bodies leave no registers for that, but up to the second size gain from two vectors.
+    SMALL_BODY = 12,
+    MEDIUM_BODY = 200,
+};
+
+typedef struct {
+    const Estimator *estimator;
+    Nest *chosen;
+} Counter;
+
+// The body of one loop, under one choice of lanes.
+typedef struct {
+    const Symbol *lane;        // the index that is spread, here or further out; or null
+    const SymbolSet *varying;  // that index, and the states that follow it
+    const SymbolSet *changing; // from pass to pass; null if nothing is moved out of the loop
+    bool may_spread;
+    Map seen;
+    double each_pass;
+    double once;
+    double size; // the instructions of one pass, with each inner loop counted once
+    bool has_loop;
+    bool is_irregular; // has work that is done lane by lane, so wider vectors only add code
+} Body;
+
+static void add_expr(Counter *counter, Body *body, const Expr *expr);
+
+static Body body_inside(const Body *outer, const SymbolSet *changing) {
+    return (Body){.lane = outer->lane,
+                  .varying = outer->varying,
+                  .changing = changing,
+                  .may_spread = outer->may_spread};
+}
+
+static Body spread_over(Counter *counter, Body body, const Symbol *index) {
+    body.lane = index;
+    body.varying = symbols_only(counter->estimator->ir, index);
+    body.may_spread &= !target_has_groups(counter->estimator->target);
+    return body;
+}
+
+static double lane_by_lane(Counter *counter, Body *body) {
+    body->is_irregular = true;
+    return SEPARATE_LANE * fmin(native_lanes(counter->estimator->target), MOST_SEPARATE_LANES);
+}
+
+static void charge(Body *body, const Expr *expr, double instructions) {
+    if (!body->changing || expr_varies(expr, body->changing)) {
+        body->each_pass += instructions;
+    } else {
+        body->once += instructions;
+    }
+}
+
+// Steps through an affine offset come with the loop, so only what is opaque costs anything.
+static double poly_cost(Counter *counter, Body *body, const Poly *poly) {
+    double cost = 0;
+    for (int i = 0; i < poly->term_count; i++) {
+        for (int j = 0; j < poly->terms[i].monomial->degree; j++) {
+            const Atom *atom = poly->terms[i].monomial->factors[j];
+            if (atom->symbol || atom->symbols->count == 0) {
+                continue;
+            }
+            bool divides = atom->op == OP_DIVIDE || atom->op == OP_MODULO;
+            bool varies = body->lane && symbols_have(atom->symbols, body->lane);
+            cost += opcode_facts(atom->op)->cost + poly_cost(counter, body, atom->left) +
+                    (divides && varies ? lane_by_lane(counter, body) : 0);
+        }
+    }
+    return cost;
+}
+
+static double access_cost(Counter *counter, Body *body, const Expr *read) {
+    Ir *ir = counter->estimator->ir;
+    Layout layout = row_major_layout(ir, read->tensor);
+    const Expr *offset = read_offset(ir, read, &layout);
+    add_expr(counter, body, offset);
+    add_expr(counter, body, read_guard(read));
+    bool is_scattered = access_pattern(ir, offset, body->lane, body->varying) == ACCESS_SCATTERED;
+    return is_scattered ? lane_by_lane(counter, body) : 1;
+}
+
+static void record_lanes(Counter *counter, const Symbol *index, const Body *body,
+                         bool accumulates) {
+    const Target *target = counter->estimator->target;
+    int lanes = native_lanes(target);
+    if (!target_has_groups(target)) {
+        int vectors = body->size <= MEDIUM_BODY && !body->is_irregular ? 2 : 1;
+        if (vectors > 1 && body->size <= SMALL_BODY && (accumulates || body->has_loop)) {
+            vectors = ACCUMULATOR_VECTORS;
+        }
+        int widest = lanes * vectors;
+        while (lanes < widest && 2 * lanes <= expected_count(index)) {
+            lanes *= 2;
+        }
+    }
+    Arena *arena = counter->estimator->ir->arena;
+    map_put(arena, &counter->chosen->lanes, index, arena_copy(arena, &lanes, sizeof lanes));
+}
+
+static double spread_steps(Counter *counter, const Symbol *index) {
+    return ceil(expected_count(index) / native_lanes(counter->estimator->target));
+}
+
+// The cheaper of running a loop in order and spreading it. `plain` and `spread` are its two bodies.
+static double choose_loop(Counter *counter, const Symbol *index, const Body *plain,
+                          const Body *spread, bool accumulates) {
+    double in_order = plain->once + (expected_count(index) * (plain->each_pass + LOOP_STEP));
+    if (!spread) {
+        return in_order;
+    }
+    double rounds = accumulates ? log2(native_lanes(counter->estimator->target)) : 0;
+    double over_lanes = SPREAD_START + (rounds * COMBINE_ROUND) + spread->once +
+                        (spread_steps(counter, index) * (spread->each_pass + LOOP_STEP));
+    if (counter->chosen && over_lanes < in_order) {
+        record_lanes(counter, index, spread, accumulates);
+    }
+    return fmin(in_order, over_lanes);
+}
+
+static const SymbolSet *with_binders(Ir *ir, const SymbolSet *set, const Expr *expr, int first) {
+    for (int i = first; i < expr->binder_count; i++) {
+        set = symbols_union(ir, set, symbols_only(ir, expr->binders[i]));
+    }
+    return set;
+}
+
+static void add_steps(Counter *counter, Body *body, const Expr *loop) {
+    for (int i = 1; i < loop->operand_count; i++) {
+        add_expr(counter, body, loop->operands[i]);
+    }
+    body->each_pass += opcode_facts(loop->op)->cost;
+}
+
+static double loop_cost(Counter *counter, Body *outer, const Expr *loop) {
+    Ir *ir = counter->estimator->ir;
+    const Symbol *index = loop->binders[0];
+    bool varies = expr_varies(loop, outer->varying);
+    add_expr(counter, outer, loop->operands[0]);
+
+    Body plain = body_inside(outer, with_binders(ir, symbols_none(), loop, 0));
+    plain.varying = varies ? with_binders(ir, outer->varying, loop, 1) : outer->varying;
+    Body spread = spread_over(counter, plain, index);
+    bool may_spread = loop->op == OP_REDUCE && !varies && outer->may_spread;
+    add_steps(counter, &plain, loop);
+    if (may_spread) {
+        add_steps(counter, &spread, loop);
+    }
+    outer->has_loop = true;
+    outer->size += plain.size;
+    outer->is_irregular |= plain.is_irregular || expr_varies(loop->operands[0], outer->varying);
+    return choose_loop(counter, index, &plain, may_spread ? &spread : NULL, true);
+}
+
+static double operation_cost(Counter *counter, Body *body, const Expr *expr) {
+    for (int i = 0; i < expr->operand_count; i++) {
+        add_expr(counter, body, expr->operands[i]);
+    }
+    bool divides = expr->op == OP_MODULO || (expr->op == OP_DIVIDE && !type_is_float(expr->type));
+    bool calls = expr->type == TYPE_F64 && opcode_is(expr->op, APPROXIMATE);
+    bool is_separate = (divides || calls) && expr_varies(expr, body->varying);
+    return opcode_facts(expr->op)->cost + (is_separate ? lane_by_lane(counter, body) : 0);
+}
+
+static void add_expr(Counter *counter, Body *body, const Expr *expr) {
+    expr = after_inlining(counter->estimator, expr);
+    if (map_get(&body->seen, expr)) {
+        return;
+    }
+    map_put(counter->estimator->workspace, &body->seen, expr, expr);
+    if (expr->op == OP_REDUCE || expr->op == OP_LOOP) {
+        charge(body, expr, loop_cost(counter, body, expr));
+        return;
+    }
+    if (expr->op == OP_SCAN && expr_varies(expr, body->varying)) {
+        body->varying = with_binders(counter->estimator->ir, body->varying, expr, 0);
+    }
+    double cost = expr->op == OP_POLY   ? poly_cost(counter, body, expr->poly)
+                  : expr->op == OP_READ ? access_cost(counter, body, expr)
+                                        : operation_cost(counter, body, expr);
+    body->size += cost;
+    charge(body, expr, cost);
+}
+
+static Body sweep_body(Counter *counter, Body body, const Sweep *sweep) {
+    FOR_EACH (stage, sweep->stages) {
+        add_expr(counter, &body, stage->value);
+        body.each_pass += access_cost(counter, &body, stage->element);
+    }
+    return body;
+}
+
+// One point of the grid, where no index of the grid is spread.
+static double sweep_cost(Counter *counter, const Nest *nest, const Sweep *sweep) {
+    const Estimator *estimator = counter->estimator;
+    SymbolList inner = inner_indices(estimator->workspace, nest, sweep);
+    bool in_order = nest_is_sequential(nest);
+    Body start = {.varying = symbols_none(),
+                  .may_spread = !(in_order && target_has_groups(estimator->target))};
+    if (inner.count == 0) {
+        return sweep_body(counter, start, sweep).each_pass;
+    }
+    const Symbol *index = inner.items[--inner.count];
+    start.changing = in_order ? NULL : symbols_only(estimator->ir, index);
+    Body plain = sweep_body(counter, start, sweep);
+    Body spread = in_order ? start : sweep_body(counter, spread_over(counter, start, index), sweep);
+    return expected_points(&inner) *
+           choose_loop(counter, index, &plain, in_order ? NULL : &spread, false);
+}
+
+// One way to run the grid.
+typedef struct {
+    const Symbol *spread_index;
+    Body body;
+    double step_instructions;
+    Work work;
+} GridChoice;
+
+static GridChoice grid_in_order(Counter *counter, const Nest *nest) {
+    double for_each_task = TASK_START;
+    FOR_EACH (sweep, nest->sweeps) {
+        for_each_task += sweep_cost(counter, nest, *sweep);
+    }
+    double tasks = expected_points(&nest->grid);
+    return (GridChoice){.work = {.instructions = tasks * for_each_task, .tasks = tasks}};
+}
+
+static GridChoice grid_spread(Counter *counter, const Nest *nest, const Symbol *index) {
+    const Estimator *estimator = counter->estimator;
+    const Sweep *sweep = nest->sweeps.items[0];
+    SymbolList inner = inner_indices(estimator->workspace, nest, sweep);
+    Body body = sweep_body(counter, spread_over(counter, (Body){.may_spread = true}, index), sweep);
+    body.has_loop |= inner.count > 0;
+    double step = expected_points(&inner) * (body.each_pass + LOOP_STEP);
+    double points = expected_points(&nest->grid);
+    double rows = points / fmax(expected_count(index), 1);
+    // A group's threads run on from one row into the next; a vector's lanes stop at its end.
+    bool has_groups = target_has_groups(estimator->target);
+    double steps = has_groups ? ceil(points / native_lanes(estimator->target))
+                              : rows * spread_steps(counter, index);
+    double starts = has_groups ? steps * TASK_START : rows * (TASK_START + SPREAD_START);
+    return (GridChoice){
+        index, body, step, {.instructions = (steps * step) + starts, .tasks = steps}};
+}
+
+static void record_grid(Counter *counter, const GridChoice *best) {
+    Nest *nest = counter->chosen;
+    const Target *target = counter->estimator->target;
+    nest->spread_index = best->spread_index;
+    nest->task_is_thread = best->spread_index || nest_is_sequential(nest);
+    if (best->spread_index) {
+        record_lanes(counter, best->spread_index, &best->body, false);
+        double steps = fmax(TASK_INSTRUCTIONS / fmax(best->step_instructions, 1), 1);
+        int64_t length = (int64_t)native_lanes(target) << ilogb(steps);
+        int lanes = nest_lanes(nest, best->spread_index);
+        nest->task_length = length > lanes ? length : lanes;
+    }
+}
+
+void measure_instructions(const Estimator *estimator, const Nest *nest, Nest *chosen, Work *work) {
+    Counter counter = {estimator, chosen};
+    GridChoice best = grid_in_order(&counter, nest);
+    // Lanes along the grid would each need scratch of their own, so only a single sweep can have
+    // them. A group's threads are numbered through the whole grid, which is along its last index.
+    int first = target_has_groups(estimator->target) ? nest->grid.count - 1 : 0;
+    for (int i = nest->grid.count - 1; nest->sweeps.count == 1 && i >= 0 && i >= first; i--) {
+        GridChoice choice = grid_spread(&counter, nest, nest->grid.items[i]);
+        if (arithmetic_ns(estimator->target, choice.work) <
+            arithmetic_ns(estimator->target, best.work)) {
+            best = choice;
+        }
+    }
+    if (chosen) {
+        record_grid(&counter, &best);
+    }
+    work->instructions += best.work.instructions;
+    work->tasks = best.work.tasks;
+}

@@ -1,0 +1,20 @@
+// The two halves of an estimate, which the files of the cost model share.
+#pragma once
+
+#include "passes/cost/cost.h"
+
+// Adds `instructions` and `tasks`. Records the lanes that it assumed in `chosen`, unless that is
+// null.
+void measure_instructions(const Estimator *estimator, const Nest *nest, Nest *chosen, Work *work);
+
+// Adds `operations`, `bytes` and `scratch_bytes`.
+void measure_traffic(const Estimator *estimator, const Nest *nest, Work *work);
+
+// The lanes of one vector of f32, or the threads of a group.
+int native_lanes(const Target *target);
+
+double expected_count(const Symbol *index);
+double expected_points(const SymbolList *indices);
+
+// What stands in the place of an expression.
+const Expr *after_inlining(const Estimator *estimator, const Expr *expr);

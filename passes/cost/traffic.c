@@ -1,0 +1,120 @@
+// Counts a nest's operations, and the bytes that it moves.
+#include "passes/cost/measures.h"
+
+#include <math.h>
+
+// The loops around an expression, innermost first.
+typedef struct Loops {
+    const Expr *binder; // null for the sweep's own
+    double passes;      // of this loop and those around it
+    const struct Loops *outer;
+} Loops;
+
+typedef struct {
+    const Tensor *tensor;
+    double accesses;
+    bool is_own; // computed by this nest, so reading it finds it in cache
+} Touched;
+
+typedef struct {
+    const Estimator *estimator;
+    Map seen;
+    Map by_tensor;
+    ARRAY(Touched *) touched;
+    double operations;
+} Traffic;
+
+static Touched *touch(Traffic *traffic, const Tensor *tensor) {
+    Arena *arena = traffic->estimator->workspace;
+    Touched *touched = map_get(&traffic->by_tensor, tensor);
+    if (!touched) {
+        touched = NEW(arena, Touched);
+        touched->tensor = tensor;
+        map_put(arena, &traffic->by_tensor, tensor, touched);
+        PUSH(arena, traffic->touched, touched);
+    }
+    return touched;
+}
+
+static bool uses_binders(const Expr *expr, const Expr *binder) {
+    for (int i = 0; i < binder->binder_count; i++) {
+        if (expr_uses(expr, binder->binders[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void count(Traffic *traffic, const Expr *expr, const Loops *loops) {
+    expr = after_inlining(traffic->estimator, expr);
+    if (map_get(&traffic->seen, expr)) {
+        return;
+    }
+    map_put(traffic->estimator->workspace, &traffic->seen, expr, expr);
+    while (loops->binder && !uses_binders(expr, loops->binder)) {
+        loops = loops->outer;
+    }
+    Loops inner = *loops;
+    if (expr->op == OP_REDUCE || expr->op == OP_LOOP) {
+        inner = (Loops){expr, loops->passes * expected_count(expr->binders[0]), loops};
+    }
+    if (expr->op == OP_READ) {
+        touch(traffic, expr->tensor)->accesses += loops->passes;
+    } else if (expr->op != OP_POLY) {
+        traffic->operations += inner.passes * opcode_facts(expr->op)->cost;
+    }
+    for (int i = 0; i < expr->operand_count; i++) {
+        count(traffic, expr->operands[i], &inner);
+    }
+}
+
+static double bytes_touched(Ir *ir, const Tensor *tensor, double accesses) {
+    double elements = fmax(poly_estimate(tensor_element_count(ir, tensor)), 0);
+    return fmin(elements, accesses) * type_bytes(tensor->type);
+}
+
+static void count_stores(Traffic *traffic, const Nest *nest, const Sweep *sweep, Work *work,
+                         double *scratch_traffic) {
+    Ir *ir = traffic->estimator->ir;
+    FOR_EACH (stage, sweep->stages) {
+        const Tensor *tensor = stage->node->result;
+        double bytes = bytes_touched(ir, tensor, expected_points(&sweep->indices));
+        touch(traffic, tensor)->is_own = stage->node->kind != NODE_UPDATE;
+        if (!stage->in_scratch) {
+            work->bytes += bytes;
+        } else if (sweep->indices.count > nest->grid.count) {
+            *scratch_traffic += 2 * bytes;
+            work->scratch_bytes += bytes / fmax(expected_points(&nest->grid), 1);
+        }
+    }
+}
+
+void measure_traffic(const Estimator *estimator, const Nest *nest, Work *work) {
+    Traffic traffic = {.estimator = estimator};
+    double scratch_traffic = 0;
+    FOR_EACH (sweep, nest->sweeps) {
+        Loops loops = {.passes = expected_points(&(*sweep)->indices)};
+        ExprList roots = sweep_roots(estimator->workspace, *sweep);
+        traffic.seen = (Map){0};
+        FOR_EACH (root, roots) {
+            count(&traffic, *root, &loops);
+        }
+        count_stores(&traffic, nest, *sweep, work, &scratch_traffic);
+    }
+    FOR_EACH (touched, traffic.touched) {
+        if (!(*touched)->is_own) {
+            work->bytes += bytes_touched(estimator->ir, (*touched)->tensor, (*touched)->accesses);
+        }
+    }
+    if (work->scratch_bytes > (double)estimator->target->cache_bytes) {
+        work->bytes += scratch_traffic;
+    }
+    work->operations += traffic.operations;
+}
+
+double count_operations(Ir *ir, const Expr *expr) {
+    Estimator estimator = {.ir = ir, .workspace = ir->arena};
+    Traffic traffic = {.estimator = &estimator};
+    count(&traffic, expr, &(Loops){.passes = 1});
+    return traffic.operations;
+}

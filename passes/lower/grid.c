@@ -1,0 +1,128 @@
+// Lowers a nest's grid to a loop over tasks: those of one call on a CPU, and on a GPU those of one
+// thread or one group.
+#include "passes/cost/cost.h"
+#include "passes/lower/lowering.h"
+
+// Along an index spread over a vector, a task is one stretch of its range.
+static const Symbol *stretched_index(const Lowering *lowering) {
+    return target_has_groups(lowering->target) ? NULL : lowering->nest->spread_index;
+}
+
+// The indices that number the tasks, fastest last. `stretch` stands in for the stretched one.
+static SymbolList task_indices(Lowering *lowering) {
+    Ir *ir = lowering->ir;
+    const Symbol *stretched = stretched_index(lowering);
+    SymbolList indices = {0};
+    FOR_EACH (index, lowering->nest->grid) {
+        if (*index != stretched) {
+            PUSH(ir->arena, indices, *index);
+        }
+    }
+    if (stretched) {
+        const Poly *count = poly_divide_up(ir, stretched->extent, lowering->nest->task_length);
+        PUSH(ir->arena, indices, symbol_index(ir, "stretch", count));
+    }
+    return indices;
+}
+
+static void name_last(Lowering *lowering, const char *name) {
+    LAST(*lowering->scope->block)->name = name;
+}
+
+// There is a task, so no extent is 0.
+static void bind_task_indices(Lowering *lowering, const SymbolList *indices, Value task) {
+    for (int i = indices->count - 1; i > 0; i--) {
+        const Symbol *index = indices->items[i];
+        Value extent = lower_poly(lowering, index->extent);
+        if (poly_equals(index->extent, 0)) {
+            extent = emit_index(lowering, 1);
+        }
+        bind(lowering, index, emit_binary(lowering, OP_REMAINDER, task, extent));
+        name_last(lowering, index->name);
+        task = emit_binary(lowering, OP_QUOTIENT, task, extent);
+        name_last(lowering, i == 1 ? indices->items[0]->name : NULL);
+    }
+    if (indices->count > 0) {
+        bind(lowering, indices->items[0], task);
+    }
+}
+
+static Value open_calls_tasks(Lowering *lowering, const char *name, const Poly *task_count) {
+    lowering->dispatch.task_count = task_count;
+    Value first = emit_nullary(lowering, OP_FIRST_TASK);
+    Value end = emit_nullary(lowering, OP_END_TASK);
+    return open_for(lowering, name, first, end, emit_index(lowering, 1));
+}
+
+// There may be more tasks than a dispatch can have groups, so each goes on in strides.
+static Value open_groups_tasks(Lowering *lowering, const char *name, const Poly *task_count) {
+    Ir *ir = lowering->ir;
+    bool task_is_thread = lowering->nest->task_is_thread;
+    int tasks_per_group = task_is_thread ? lowering->target->group_threads : 1;
+    lowering->dispatch.task_count =
+        poly_apply(ir, OP_MIN, poly_divide_up(ir, task_count, tasks_per_group),
+                   poly_constant(ir, lowering->target->max_groups));
+    Value first = emit_nullary(lowering, OP_GROUP);
+    Value stride = emit_nullary(lowering, OP_GROUP_COUNT);
+    if (task_is_thread) {
+        Value threads = emit_index(lowering, tasks_per_group);
+        first = emit_binary(lowering, OP_MULTIPLY, first, threads);
+        first = emit_binary(lowering, OP_ADD, first, emit_nullary(lowering, OP_THREAD));
+        stride = emit_binary(lowering, OP_MULTIPLY, stride, threads);
+    }
+    Value task = open_for(lowering, name, first, lower_poly(lowering, task_count), stride);
+    lowering->scope->threads_differ = task_is_thread;
+    return task;
+}
+
+static void lower_stretch(Lowering *lowering, const Symbol *index, const Symbol *stretch) {
+    const Sweep *sweep = lowering->nest->sweeps.items[0];
+    Value length = emit_index(lowering, lowering->nest->task_length);
+    Value begin = emit_binary(lowering, OP_MULTIPLY, bound_to(lowering, stretch), length);
+    Value end = emit_binary(lowering, OP_ADD, begin, length);
+    end = emit_binary(lowering, OP_MIN, end, lower_poly(lowering, index->extent));
+    IndexLoop loop = {index, begin, end, .lanes = nest_lanes(lowering->nest, index)};
+
+    ExprList body = {0};
+    if (sweep->indices.count == lowering->nest->grid.count) {
+        body = sweep_roots(lowering->ir->arena, sweep);
+    }
+    open_with_invariants(lowering, expr_integer(lowering->ir, TYPE_I64, 1), &body);
+    while (next_part(lowering, &loop)) {
+        lower_sweep(lowering, sweep);
+    }
+    close_scope(lowering);
+}
+
+static void lower_grid(Lowering *lowering) {
+    SymbolList indices = task_indices(lowering);
+    const Poly *count = indices_point_count(lowering->ir, &indices);
+    const char *name = indices.count == 1 ? indices.items[0]->name : "task";
+    Value task = target_has_groups(lowering->target) ? open_groups_tasks(lowering, name, count)
+                                                     : open_calls_tasks(lowering, name, count);
+    bind_task_indices(lowering, &indices, task);
+    if (stretched_index(lowering)) {
+        lower_stretch(lowering, stretched_index(lowering), LAST(indices));
+    } else {
+        FOR_EACH (sweep, lowering->nest->sweeps) {
+            lower_sweep(lowering, *sweep);
+        }
+    }
+    close_scope(lowering);
+}
+
+Dispatch lower_nest(Context *context, const Nest *nest, const Storage *storage, const char *name) {
+    Ir *ir = context->ir;
+    Kernel *kernel = NEW(ir->arena, Kernel);
+    *kernel = (Kernel){.name = name, .group_threads = context->target->group_threads};
+    for (int i = nest->nodes.count - 1; i >= 0; i--) {
+        PUSH(ir->arena, kernel->origins, nest->nodes.items[i]->origin);
+    }
+    Scope whole = {.block = &kernel->body, .lanes = 1, .varying = symbols_none()};
+    Lowering lowering = {ir, context->target, nest, storage, kernel, .scope = &whole};
+    lowering.dispatch.kernel = kernel;
+    lowering.dispatch.work_ns = one_core_ns_in_sizes(ir, context->target, nest, nest->work);
+    allot_scratch(&lowering);
+    lower_grid(&lowering);
+    return lowering.dispatch;
+}

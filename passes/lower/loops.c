@@ -1,0 +1,223 @@
+// Loops: spread over lanes or threads, with tails, and with lanes that stop at different times.
+#include "passes/lower/lowering.h"
+
+// The parts of a loop that is spread over a vector.
+enum { WHOLE_VECTORS, TAIL, PART_COUNT };
+
+static void enter_lanes(Lowering *lowering, const IndexLoop *loop, Value first) {
+    Scope *scope = lowering->scope;
+    scope->lanes = loop->lanes;
+    scope->lane_index = loop->index;
+    scope->first_lane = symbol_index(lowering->ir, loop->index->name, loop->index->extent);
+    scope->varying = symbols_only(lowering->ir, loop->index);
+    bind(lowering, scope->first_lane, first);
+    bind(lowering, loop->index, first);
+}
+
+static Value end_of_whole_vectors(Lowering *lowering, const IndexLoop *loop) {
+    Value rounded = emit_binary(lowering, OP_AND, loop->end, emit_index(lowering, -loop->lanes));
+    return emit_binary(lowering, OP_MAX, rounded, loop->begin);
+}
+
+static bool open_whole_vectors(Lowering *lowering, const IndexLoop *loop) {
+    if (symbol_range(loop->index).high < loop->lanes - 1) {
+        return false;
+    }
+    Value end = end_of_whole_vectors(lowering, loop);
+    Value step = emit_index(lowering, loop->lanes);
+    enter_lanes(lowering, loop, open_for(lowering, loop->index->name, loop->begin, end, step));
+    return true;
+}
+
+static bool open_tail(Lowering *lowering, const IndexLoop *loop) {
+    Ir *ir = lowering->ir;
+    const Poly *extent = loop->index->extent;
+    if (extent &&
+        poly_equals(poly_apply(ir, OP_MODULO, extent, poly_constant(ir, loop->lanes)), 0)) {
+        return false;
+    }
+    Value first = end_of_whole_vectors(lowering, loop);
+    open_if(lowering, emit_binary(lowering, OP_LESS, first, loop->end));
+    enter_lanes(lowering, loop, first);
+    Value left = emit_binary(lowering, OP_SUBTRACT, loop->end, first);
+    left = emit_operation(lowering, OP_CONVERT, TYPE_I32, (Value[3]){left});
+    Value numbers = emit(lowering, OP_LANE_NUMBER, TYPE_I32, loop->lanes, 0, NULL);
+    lowering->scope->mask = emit_binary(lowering, OP_LESS, numbers, left);
+    lowering->scope->last_index =
+        emit_binary(lowering, OP_SUBTRACT, loop->end, emit_index(lowering, 1));
+    return true;
+}
+
+static void open_only_part(Lowering *lowering, const IndexLoop *loop) {
+    Value begin = loop->begin;
+    if (loop->lanes > 1) {
+        begin = emit_binary(lowering, OP_ADD, begin, emit_nullary(lowering, OP_THREAD));
+    }
+    Value step = emit_index(lowering, loop->lanes);
+    bind(lowering, loop->index, open_for(lowering, loop->index->name, begin, loop->end, step));
+    lowering->scope->threads_differ |= loop->lanes > 1;
+}
+
+bool next_part(Lowering *lowering, IndexLoop *loop) {
+    if (loop->parts_seen > 0) {
+        close_scope(lowering);
+    }
+    if (loop->parts_seen == 0 && (loop->lanes == 1 || target_has_groups(lowering->target))) {
+        open_only_part(lowering, loop);
+        loop->parts_seen = PART_COUNT;
+        return true;
+    }
+    while (loop->parts_seen < PART_COUNT) {
+        if (loop->parts_seen++ == WHOLE_VECTORS ? open_whole_vectors(lowering, loop)
+                                                : open_tail(lowering, loop)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void narrow_or_break(Lowering *lowering, Value condition) {
+    Value goes_on = in_any_lane(lowering, condition);
+    open_if(lowering, emit_operation(lowering, OP_NOT, TYPE_BOOL, (Value[3]){goes_on}));
+    emit_nullary(lowering, OP_BREAK);
+    close_scope(lowering);
+    if (condition->lanes > 1) {
+        lowering->scope->mask = masked(lowering, condition);
+    }
+}
+
+void set_in_active_lanes(Lowering *lowering, Value variable, Value value, Value outer_mask) {
+    if (lowering->scope->mask != outer_mask) {
+        value = emit_select(lowering, lowering->scope->mask, value, emit_get(lowering, variable));
+    }
+    emit_set(lowering, variable, value);
+}
+
+static bool is_computable(const Lowering *lowering, const Expr *expr) {
+    for (int i = 0; i < expr->symbols->count; i++) {
+        const Symbol *symbol = expr->symbols->items[i];
+        if (symbol->kind != SYMBOL_COUNTER && !bound_to(lowering, symbol)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Does not look inside the loops that it finds: their bodies may never be reached.
+static void find_invariants(Lowering *lowering, const Expr *expr, Map *seen, ExprList *found) {
+    if (!expr->has_loop || map_get(seen, expr) || bound_to(lowering, expr)) {
+        return;
+    }
+    map_put(lowering->ir->arena, seen, expr, expr);
+    if (is_computable(lowering, expr) && expr->op != OP_LOOP) {
+        PUSH(lowering->ir->arena, *found, expr);
+        return;
+    }
+    bool is_loop = expr->op == OP_REDUCE || expr->op == OP_LOOP;
+    for (int i = 0; i < (is_loop ? 1 : expr->operand_count); i++) {
+        find_invariants(lowering, expr->operands[i], seen, found);
+    }
+}
+
+// Invariant arithmetic and loads are left to the back ends' compilers, which do not move loops.
+void open_with_invariants(Lowering *lowering, const Expr *count, const ExprList *body) {
+    Map seen = {0};
+    ExprList invariants = {0};
+    FOR_EACH (expr, *body) {
+        find_invariants(lowering, *expr, &seen, &invariants);
+    }
+    if (invariants.count == 0 || count->range.low > 0) {
+        open_scope(lowering);
+    } else {
+        Value is_entered =
+            emit_binary(lowering, OP_LESS, emit_index(lowering, 0), lower(lowering, count));
+        open_if(lowering, in_any_lane(lowering, is_entered));
+        if (is_entered->lanes > 1) {
+            lowering->scope->mask = masked(lowering, is_entered);
+        }
+    }
+    FOR_EACH (invariant, invariants) {
+        lower(lowering, *invariant);
+    }
+}
+
+Value *declare_states(Lowering *lowering, const Expr *loop_or_scan) {
+    States states = expr_states(loop_or_scan);
+    int lanes = varies(lowering, loop_or_scan) ? lowering->scope->lanes : 1;
+    Value *variables = NEW_ARRAY(lowering->ir->arena, Value, states.count);
+    for (int i = 0; i < states.count; i++) {
+        Value initial = lower(lowering, states.initial[i]);
+        variables[i] = emit_variable(lowering, states.symbols[i]->name, initial, lanes);
+    }
+    return variables;
+}
+
+void read_states(Lowering *lowering, const Expr *loop_or_scan, const Value *variables) {
+    States states = expr_states(loop_or_scan);
+    Scope *scope = lowering->scope;
+    for (int i = 0; i < states.count; i++) {
+        bind(lowering, states.symbols[i], emit_get(lowering, variables[i]));
+        if (variables[i]->lanes > 1) {
+            const SymbolSet *state = symbols_only(lowering->ir, states.symbols[i]);
+            scope->varying = symbols_union(lowering->ir, scope->varying, state);
+        }
+    }
+}
+
+static void lower_passes(Lowering *lowering, const Expr *loop, const Value *variables,
+                         Value outer_mask) {
+    Ir *ir = lowering->ir;
+    States states = expr_states(loop);
+    const Expr *stop = loop->operands[LOOP_STOP];
+    Value count = lower(lowering, loop->operands[LOOP_COUNT]);
+    int lanes = varies(lowering, loop) ? lowering->scope->lanes : 1;
+    Value goes_on = NULL;
+    if (!expr_is_false(stop)) {
+        goes_on = emit_variable(lowering, "goes_on", lower(lowering, expr_bool(ir, true)), lanes);
+    }
+    IndexLoop passes = {loop->binders[0], emit_index(lowering, 0),
+                        count->lanes > 1 ? emit_index(lowering, INT64_MAX) : count, .lanes = 1};
+    while (next_part(lowering, &passes)) {
+        if (count->lanes > 1) {
+            Value pass = bound_to(lowering, passes.index);
+            narrow_or_break(lowering, emit_binary(lowering, OP_LESS, pass, count));
+        }
+        if (goes_on) {
+            narrow_or_break(lowering, emit_get(lowering, goes_on));
+        }
+        read_states(lowering, loop, variables);
+        // The steps see the old states through their bindings, whatever is set meanwhile.
+        for (int i = 0; i < states.count; i++) {
+            set_in_active_lanes(lowering, variables[i], lower(lowering, states.steps[i]),
+                                outer_mask);
+        }
+        if (goes_on) {
+            set_in_active_lanes(lowering, goes_on, lower(lowering, expr_unary(ir, OP_NOT, stop)),
+                                outer_mask);
+        }
+    }
+}
+
+const Value *lower_loop(Lowering *lowering, const Expr *loop) {
+    const Value *known = (const Value *)bound_to(lowering, loop);
+    if (known) {
+        return known;
+    }
+    States states = expr_states(loop);
+    Value *variables = declare_states(lowering, loop);
+    Value outer_mask = lowering->scope->mask;
+    ExprList body = {0};
+    PUSH(lowering->ir->arena, body, loop->operands[LOOP_STOP]);
+    for (int i = 0; i < states.count; i++) {
+        PUSH(lowering->ir->arena, body, states.steps[i]);
+    }
+    lower(lowering, loop->operands[LOOP_COUNT]);
+    open_with_invariants(lowering, loop->operands[LOOP_COUNT], &body);
+    lower_passes(lowering, loop, variables, outer_mask);
+    close_scope(lowering);
+    for (int i = 0; i < states.count; i++) {
+        variables[i] = emit_get(lowering, variables[i]);
+    }
+    bind(lowering, loop, (const void *)variables);
+    return variables;
+}

@@ -1,0 +1,112 @@
+// The state of lowering one nest, and the pieces that the files in this folder give each other.
+#pragma once
+
+#include "passes/lower/lower.h"
+#include "passes/schedule/access.h"
+
+// A value has one lane if it is the same in all of them, and otherwise as many as its scope.
+typedef const Instruction *Value;
+
+// A stretch of code, and what is known in it.
+typedef struct Scope {
+    struct Scope *outer;
+    InstructionList *block;
+    // By expression, atom, symbol, or tensor whose element at this point is still in a register.
+    Map values;
+
+    int lanes;
+    Value mask;               // the lanes that count, of which there is at least one; null for all
+    const Symbol *lane_index; // the index that is spread over them, or null
+    const Symbol *first_lane; // stands for that index in lane 0
+    Value last_index;         // in a tail: the index of the last lane that counts
+    const SymbolSet *varying;
+    bool threads_differ; // a group's threads do different work here, so they cannot meet
+} Scope;
+
+typedef struct {
+    Ir *ir;
+    const Target *target;
+    const Nest *nest;
+    const Storage *storage;
+    Kernel *kernel;
+    Dispatch dispatch;
+    Scope *scope;
+    Map homes;            // where each tensor lies, and the binding of each buffer of the plan
+    Table exchange_areas; // the shared buffers in which a group combines its threads' states
+} Lowering;
+
+// builder.c: instructions and scopes. Operands of unequal lanes are brought to the wider.
+Instruction *emit(Lowering *lowering, Opcode op, Type type, int lanes, int operand_count,
+                  const Value *operands);
+Value emit_operation(Lowering *lowering, Opcode op, Type type, const Value *operands);
+Value emit_binary(Lowering *lowering, Opcode op, Value a, Value b);
+Value emit_select(Lowering *lowering, Value condition, Value a, Value b);
+Value emit_index(Lowering *lowering, int64_t value);
+Value emit_nullary(Lowering *lowering, Opcode op); // an i64, or nothing
+Value emit_variable(Lowering *lowering, const char *name, Value initial, int lanes);
+Value emit_get(Lowering *lowering, Value variable);
+void emit_set(Lowering *lowering, Value variable, Value value);
+Value with_lanes(Lowering *lowering, Value value, int lanes);
+
+// The condition in the lanes that count; either may be null for true.
+Value masked(Lowering *lowering, Value condition);
+Value in_any_lane(Lowering *lowering, Value condition); // of those that count
+
+void open_scope(Lowering *lowering);
+void open_if(Lowering *lowering, Value condition);
+Value open_for(Lowering *lowering, const char *name, Value begin, Value end, Value step);
+void close_scope(Lowering *lowering);
+void bind(Lowering *lowering, const void *key, const void *value);
+const void *bound_to(const Lowering *lowering, const void *key); // or null
+
+// values.c
+Value lower(Lowering *lowering, const Expr *expr);
+Value lower_poly(Lowering *lowering, const Poly *poly);
+bool varies(const Lowering *lowering, const Expr *expr);
+
+// memory.c
+void allot_scratch(Lowering *lowering);
+Value lower_read(Lowering *lowering, const Expr *read);
+void lower_store(Lowering *lowering, const Expr *element, Value value);
+const KernelBuffer *exchange_area(Lowering *lowering, Type type, int state);
+Value emit_load(Lowering *lowering, const KernelBuffer *buffer, Type type, int lanes, Value offset,
+                Value mask);
+void emit_store(Lowering *lowering, const KernelBuffer *buffer, Value offset, Value value,
+                Value mask);
+
+// loops.c
+
+// A loop over part of an index's range, spread if it has lanes. `begin` is a multiple of those.
+// Its body is emitted once for each of its parts: `while (next_part(lowering, &loop)) { ... }`.
+typedef struct {
+    const Symbol *index;
+    Value begin;
+    Value end;
+    int lanes;
+    int parts_seen;
+} IndexLoop;
+
+bool next_part(Lowering *lowering, IndexLoop *loop);
+
+// Keeps only the lanes where the condition holds, and leaves the enclosing loop if there are none.
+void narrow_or_break(Lowering *lowering, Value condition);
+
+// Sets a variable that was declared under `outer_mask`, in the lanes that still count.
+void set_in_active_lanes(Lowering *lowering, Value variable, Value value, Value outer_mask);
+
+// Opens a scope for a loop of `count` passes over `body`, and in it computes the loops in that body
+// which every pass would repeat.
+void open_with_invariants(Lowering *lowering, const Expr *count, const ExprList *body);
+
+// Variables for the states of a loop or a scan, at their initial values; and the binding of states
+// to them.
+Value *declare_states(Lowering *lowering, const Expr *loop_or_scan);
+void read_states(Lowering *lowering, const Expr *loop_or_scan, const Value *variables);
+
+const Value *lower_loop(Lowering *lowering, const Expr *loop); // the last value of each state
+
+// reducers.c
+Value lower_reducer(Lowering *lowering, const Expr *reducer);
+
+// sweeps.c
+void lower_sweep(Lowering *lowering, const Sweep *sweep);

@@ -1,0 +1,178 @@
+// Lowers reads and writes of tensors to loads and stores on flat buffers.
+#include "passes/lower/lowering.h"
+
+// Each row in a thread's scratch starts on a cache line.
+enum { SCRATCH_ALIGNMENT = 64 };
+
+typedef struct {
+    KernelBuffer *buffer;
+    Layout layout;
+} Home;
+
+static Type stored_type(Type type) {
+    return type == TYPE_BOOL ? TYPE_U8 : type;
+}
+
+static KernelBuffer *add_buffer(Lowering *lowering, const char *name, Type type,
+                                AddressSpace space) {
+    KernelBuffer *buffer = NEW(lowering->ir->arena, KernelBuffer);
+    *buffer = (KernelBuffer){.name = name, .type = stored_type(type), .space = space};
+    PUSH(lowering->ir->arena, lowering->kernel->buffers, buffer);
+    return buffer;
+}
+
+// Tensors that share a buffer share a binding, so that no two bindings overlap.
+static KernelBuffer *device_buffer(Lowering *lowering, const Tensor *tensor) {
+    int number = buffer_of(lowering->storage, tensor);
+    const Buffer *key = &lowering->storage->buffers.items[number];
+    KernelBuffer *buffer = map_get(&lowering->homes, key);
+    if (!buffer) {
+        buffer = add_buffer(lowering, tensor->name, tensor->type, SPACE_DEVICE);
+        buffer->binding = lowering->dispatch.buffers.count;
+        PUSH(lowering->ir->arena, lowering->dispatch.buffers, number);
+        map_put(lowering->ir->arena, &lowering->homes, key, buffer);
+    }
+    return buffer;
+}
+
+static const Home *home_of(Lowering *lowering, const Tensor *tensor) {
+    Home *home = map_get(&lowering->homes, tensor);
+    if (!home) {
+        home = NEW(lowering->ir->arena, Home);
+        *home = (Home){device_buffer(lowering, tensor), row_major_layout(lowering->ir, tensor)};
+        map_put(lowering->ir->arena, &lowering->homes, tensor, home);
+    }
+    return home;
+}
+
+// Row-major over the axes that are not in the grid. Those that are have a stride of 0.
+static Layout scratch_layout(Lowering *lowering, const Stage *stage) {
+    Ir *ir = lowering->ir;
+    const Tensor *tensor = stage->node->result;
+    Layout layout = {.start = poly_constant(ir, 0)};
+    const Poly *stride = poly_constant(ir, 1);
+    for (int axis = tensor->rank - 1; axis >= 0; axis--) {
+        bool is_in_grid = stage_axis_is_in_grid(lowering->nest, stage, axis);
+        layout.strides[axis] = is_in_grid ? poly_constant(ir, 0) : stride;
+        stride = is_in_grid ? stride : poly_multiply(ir, stride, tensor->shape[axis]);
+    }
+    return layout;
+}
+
+static void allot_row(Lowering *lowering, const Stage *stage, const Poly **lines_used) {
+    Ir *ir = lowering->ir;
+    const Tensor *tensor = stage->node->result;
+    bool is_shared = target_has_groups(lowering->target);
+    Home *home = NEW(ir->arena, Home);
+    home->buffer =
+        add_buffer(lowering, tensor->name, tensor->type, is_shared ? SPACE_SHARED : SPACE_SCRATCH);
+    home->layout = scratch_layout(lowering, stage);
+    const Poly *elements = stage_elements_per_task(ir, lowering->nest, stage);
+    if (is_shared) {
+        home->buffer->length = elements->range.high > 0 ? elements->range.high : 1;
+    } else {
+        int per_line = SCRATCH_ALIGNMENT / type_bytes(tensor->type);
+        home->layout.start = poly_scale(ir, *lines_used, per_line);
+        *lines_used = poly_add(ir, *lines_used, poly_divide_up(ir, elements, per_line));
+    }
+    map_put(ir->arena, &lowering->homes, tensor, home);
+}
+
+void allot_scratch(Lowering *lowering) {
+    const Poly *lines_used = poly_constant(lowering->ir, 0);
+    FOR_EACH (sweep, lowering->nest->sweeps) {
+        FOR_EACH (stage, (*sweep)->stages) {
+            if (stage->in_scratch && (*sweep)->indices.count > lowering->nest->grid.count) {
+                allot_row(lowering, stage, &lines_used);
+            }
+        }
+    }
+    lowering->dispatch.scratch_bytes = poly_scale(lowering->ir, lines_used, SCRATCH_ALIGNMENT);
+}
+
+const KernelBuffer *exchange_area(Lowering *lowering, Type type, int state) {
+    const int key[] = {(int)stored_type(type), state};
+    KernelBuffer *area = table_get(&lowering->exchange_areas, key, sizeof key);
+    if (!area) {
+        area = add_buffer(lowering, "partial", type, SPACE_SHARED);
+        area->length = lowering->target->group_threads;
+        area->is_written = true;
+        table_put(lowering->ir->arena, &lowering->exchange_areas, key, sizeof key, area);
+    }
+    return area;
+}
+
+Value emit_load(Lowering *lowering, const KernelBuffer *buffer, Type type, int lanes, Value offset,
+                Value mask) {
+    Value operands[] = {offset, mask ? with_lanes(lowering, mask, lanes) : NULL};
+    Instruction *load = emit(lowering, OP_LOAD, buffer->type, lanes, mask ? 2 : 1, operands);
+    load->buffer = buffer;
+    if (type != TYPE_BOOL) {
+        return load;
+    }
+    Value byte = emit_operation(lowering, OP_CONVERT, TYPE_I32, (Value[3]){load});
+    return emit_binary(lowering, OP_NOT_EQUAL, byte,
+                       lower(lowering, expr_integer(lowering->ir, TYPE_I32, 0)));
+}
+
+void emit_store(Lowering *lowering, const KernelBuffer *buffer, Value offset, Value value,
+                Value mask) {
+    if (value->type == TYPE_BOOL) {
+        value = emit_operation(lowering, OP_CONVERT, buffer->type, (Value[3]){value});
+    }
+    Value operands[] = {offset, value, mask ? with_lanes(lowering, mask, value->lanes) : NULL};
+    emit(lowering, OP_STORE, buffer->type, value->lanes, mask ? 3 : 2, operands)->buffer = buffer;
+}
+
+typedef struct {
+    Value offset;
+    Value mask;
+    int lanes;
+} Address;
+
+static Address lower_address(Lowering *lowering, const Expr *read, const Home *home) {
+    Ir *ir = lowering->ir;
+    const Scope *scope = lowering->scope;
+    Value guard = expr_is_true(read_guard(read)) ? NULL : lower(lowering, read_guard(read));
+    const Expr *offset = read_offset(ir, read, &home->layout);
+    AccessPattern pattern = access_pattern(ir, offset, scope->lane_index, scope->varying);
+    if (pattern == ACCESS_UNIFORM) {
+        return (Address){lower(lowering, offset), guard ? in_any_lane(lowering, guard) : NULL, 1};
+    }
+    if (pattern == ACCESS_CONSECUTIVE) {
+        offset = expr_replace(ir, offset, scope->lane_index, expr_symbol(ir, scope->first_lane));
+    }
+    Value value = lower(lowering, offset);
+    if (pattern == ACCESS_SCATTERED) {
+        value = with_lanes(lowering, value, scope->lanes);
+    }
+    return (Address){value, masked(lowering, guard), scope->lanes};
+}
+
+Value lower_read(Lowering *lowering, const Expr *read) {
+    Value in_register = bound_to(lowering, read->tensor);
+    if (in_register) {
+        // The value is there whatever the guard says, but a check in the guard still has to be
+        // made.
+        if (read_guard(read)->has_check) {
+            lower(lowering, read_guard(read));
+        }
+        return in_register;
+    }
+    const Home *home = home_of(lowering, read->tensor);
+    Address address = lower_address(lowering, read, home);
+    return emit_load(lowering, home->buffer, read->type, address.lanes, address.offset,
+                     address.mask);
+}
+
+void lower_store(Lowering *lowering, const Expr *element, Value value) {
+    const Home *home = home_of(lowering, element->tensor);
+    home->buffer->is_written = true;
+    Address address = lower_address(lowering, element, home);
+    // Lanes that share an address belong to a tensor with no elements, and are never reached.
+    if (value->lanes > address.lanes) {
+        value = emit(lowering, OP_FIRST_LANE, value->type, 1, 1, &value);
+    }
+    emit_store(lowering, home->buffer, address.offset, with_lanes(lowering, value, address.lanes),
+               address.mask);
+}

@@ -1,0 +1,19 @@
+// What each reducer means: a state, and a way to combine two states. Everything else about it,
+// from lanes and threads to the lengths of chains, is the same for all of them.
+#pragma once
+
+#include "ir/expr.h"
+
+enum { MOST_REDUCTION_STATES = 2 };
+
+// A term is a state too: its value, followed for argmin and argmax by its index.
+typedef struct {
+    int state_count;
+    const Expr *empty[MOST_REDUCTION_STATES];
+    const Symbol *left[MOST_REDUCTION_STATES];
+    const Symbol *right[MOST_REDUCTION_STATES];
+    const Expr *combined[MOST_REDUCTION_STATES]; // of `left` and `right`, in either order
+    const Expr *result;                          // of `left`
+} Reduction;
+
+Reduction reduction_of(Ir *ir, Reducer reducer, Type term_type);

@@ -1,0 +1,77 @@
+// The passes, in order.
+#include "ir/verify.h"
+#include "passes/compilation.h"
+#include "passes/plan/assemble.h"
+#include "passes/simplify/simplify.h"
+
+static const struct {
+    const char *name;
+    void (*run)(Context *context);
+    OptimizationLevel lowest_level;
+} GRAPH_PASSES[] = {
+    {"removing dead nodes", remove_dead_nodes, OPTIMIZE_NOTHING},
+    {"making bounds explicit", make_bounds_explicit, OPTIMIZE_NOTHING},
+    {"defining reshapes", define_reshapes, OPTIMIZE_NOTHING},
+    {"folding constants", fold_constants, OPTIMIZE_CHAINS},
+    {"preparing updates", prepare_updates, OPTIMIZE_NOTHING},
+    {"hoisting reducers", hoist_reducers, OPTIMIZE_FULLY},
+    {"sharing common nodes", share_common_nodes, OPTIMIZE_CHAINS},
+    {"forming multiply-adds", form_multiply_adds, OPTIMIZE_CHAINS},
+    {"splitting long reducers", split_long_reducers, OPTIMIZE_FULLY},
+    {"removing dead nodes again", remove_dead_nodes, OPTIMIZE_CHAINS},
+    {"checking the target's types", refuse_missing_types, OPTIMIZE_NOTHING},
+};
+
+static bool is_sound(Context *context, const char *stage, const char *fault) {
+    if (fault) {
+        diagnose_bug(context->diagnostics, "after %s in %s: %s", stage, context->graph->name,
+                     fault);
+    }
+    return !fault;
+}
+
+static bool run_graph_passes(Context *context) {
+    int earlier_errors = context->diagnostics->error_count;
+    bool is_well = is_sound(context, "the frontend", verify_graph(context->ir, context->graph));
+    for (int i = 0; is_well && i < COUNT_OF(GRAPH_PASSES); i++) {
+        if (context->level >= GRAPH_PASSES[i].lowest_level) {
+            GRAPH_PASSES[i].run(context);
+            is_well =
+                is_sound(context, GRAPH_PASSES[i].name, verify_graph(context->ir, context->graph));
+        }
+    }
+    return context->diagnostics->error_count == earlier_errors;
+}
+
+static Compilation *simplified(Ir *ir, const Graph *graph, const Target *target,
+                               OptimizationLevel level, Diagnostics *diagnostics) {
+    Compilation *compilation = NEW(ir->arena, Compilation);
+    compilation->context =
+        (Context){ir, target, level, diagnostics, .graph = graph_clone(ir, graph)};
+    return run_graph_passes(&compilation->context) ? compilation : NULL;
+}
+
+const Compilation *compile_graph(Ir *ir, const Graph *graph, const Target *target,
+                                 OptimizationLevel level, Diagnostics *diagnostics) {
+    Compilation *compilation = simplified(ir, graph, target, level, diagnostics);
+    if (!compilation) {
+        return NULL;
+    }
+    Context *context = &compilation->context;
+    compilation->actions = schedule_graph(context);
+    compilation->storage = assign_buffers(context, &compilation->actions);
+    compilation->plan = assemble_plan(context, &compilation->actions, &compilation->storage);
+    return is_sound(context, "lowering", verify_plan(ir, compilation->plan)) ? compilation : NULL;
+}
+
+const Plan *plan_graph(Ir *ir, const Graph *graph, const Target *target, OptimizationLevel level,
+                       Diagnostics *diagnostics) {
+    const Compilation *compilation = compile_graph(ir, graph, target, level, diagnostics);
+    return compilation ? compilation->plan : NULL;
+}
+
+const Graph *simplify_graph(Ir *ir, const Graph *graph, const Target *target,
+                            OptimizationLevel level, Diagnostics *diagnostics) {
+    const Compilation *compilation = simplified(ir, graph, target, level, diagnostics);
+    return compilation ? compilation->context.graph : NULL;
+}

@@ -1,0 +1,10 @@
+// From a schedule with its buffers to the plan.
+#pragma once
+
+#include "passes/storage/storage.h"
+
+// Lowers each nest, and batches the dispatches.
+const Plan *assemble_plan(Context *context, const ActionList *actions, const Storage *storage);
+
+// Kernels are numbered in the order of their actions.
+const char *kernel_name(Arena *arena, const Graph *graph, int number);

@@ -1,0 +1,64 @@
+// Offsets, and their patterns across lanes.
+#include "passes/schedule/access.h"
+
+Layout row_major_layout(Ir *ir, const Tensor *tensor) {
+    Layout layout = {.start = poly_constant(ir, 0)};
+    const Poly *stride = poly_constant(ir, 1);
+    for (int axis = tensor->rank - 1; axis >= 0; axis--) {
+        layout.strides[axis] = stride;
+        stride = poly_multiply(ir, stride, tensor->shape[axis]);
+    }
+    return layout;
+}
+
+// The polynomial subscripts are added up apart from the others, so that all of their terms can
+// cancel.
+const Expr *read_offset(Ir *ir, const Expr *read, const Layout *layout) {
+    const Poly *known = layout->start;
+    const Expr *from_data = NULL;
+    for (int axis = 0; axis < read->tensor->rank; axis++) {
+        const Expr *part = read_subscripts(read)[axis];
+        const Poly *stride = layout->strides[axis];
+        if (part->poly) {
+            known = poly_add(ir, known, poly_multiply(ir, part->poly, stride));
+            continue;
+        }
+        if (!poly_equals(stride, 1)) {
+            part = expr_binary(ir, OP_MULTIPLY, part, expr_poly(ir, stride));
+        }
+        from_data = from_data ? expr_binary(ir, OP_ADD, from_data, part) : part;
+    }
+    if (from_data && poly_equals(known, 0)) {
+        return from_data;
+    }
+    return from_data ? expr_binary(ir, OP_ADD, from_data, expr_poly(ir, known))
+                     : expr_poly(ir, known);
+}
+
+bool expr_varies(const Expr *expr, const SymbolSet *varying) {
+    for (int i = 0; i < varying->count; i++) {
+        if (expr_uses(expr, varying->items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+AccessPattern access_pattern(Ir *ir, const Expr *offset, const Symbol *lane,
+                             const SymbolSet *varying) {
+    if (!expr_varies(offset, varying)) {
+        return ACCESS_UNIFORM;
+    }
+    if (offset->poly) {
+        const Poly *step = poly_coefficient(ir, offset->poly, lane);
+        return step && poly_equals(step, 1) ? ACCESS_CONSECUTIVE : ACCESS_SCATTERED;
+    }
+    bool is_sum = offset->op == OP_ADD || offset->op == OP_SUBTRACT;
+    if (is_sum && !expr_varies(offset->operands[1], varying)) {
+        return access_pattern(ir, offset->operands[0], lane, varying);
+    }
+    if (offset->op == OP_ADD && !expr_varies(offset->operands[0], varying)) {
+        return access_pattern(ir, offset->operands[1], lane, varying);
+    }
+    return ACCESS_SCATTERED;
+}

@@ -1,0 +1,21 @@
+// Where in memory a read goes, and how that changes from lane to lane.
+#pragma once
+
+#include "ir/graph.h"
+
+// Where the elements of a tensor lie in a buffer, counted in elements.
+typedef struct {
+    const Poly *start;
+    const Poly *strides[MAX_RANK];
+} Layout;
+
+Layout row_major_layout(Ir *ir, const Tensor *tensor);
+const Expr *read_offset(Ir *ir, const Expr *read, const Layout *layout);
+
+typedef enum { ACCESS_UNIFORM, ACCESS_CONSECUTIVE, ACCESS_SCATTERED } AccessPattern;
+
+// `varying` holds the symbols that differ between lanes: the index `lane`, and states that follow
+// it.
+bool expr_varies(const Expr *expr, const SymbolSet *varying);
+AccessPattern access_pattern(Ir *ir, const Expr *offset, const Symbol *lane,
+                             const SymbolSet *varying);

@@ -1,0 +1,183 @@
+// Tries each legal placement on the cost model, and takes the one that adds the least time. The
+// node's own inputs are not placed yet and count as reads from memory; each will in turn see what
+// this choice did to the number of its reads.
+#include "passes/schedule/choice.h"
+
+// A node is tried in this many of the latest nests that could compute it, and of the earliest.
+enum { NEARBY_NESTS = 2 };
+
+typedef ARRAY(Draft *) DraftList;
+
+typedef struct {
+    const Candidate *candidate;
+    ReaderIndex *index;
+    const Estimator *estimator;
+} Chooser;
+
+static double total_ns(const Chooser *chooser, const Nest *nest) {
+    return nest->runs *
+           dispatch_ns(chooser->estimator->target, estimate_nest(chooser->estimator, nest));
+}
+
+static DraftList reading_drafts(const Chooser *chooser) {
+    Arena *arena = chooser->index->ir->arena;
+    DraftList drafts = {0};
+    Map seen = {0};
+    FOR_EACH (use, chooser->candidate->readers->uses) {
+        if (!map_get(&seen, use->draft)) {
+            map_put(arena, &seen, use->draft, use->draft);
+            PUSH(arena, drafts, use->draft);
+        }
+    }
+    return drafts;
+}
+
+static void set_inlined(const Chooser *chooser, bool is_inlined) {
+    Ir *ir = chooser->index->ir;
+    FOR_EACH (use, chooser->candidate->readers->uses) {
+        map_put(ir->arena, &chooser->index->inlined, use->read,
+                is_inlined ? value_at(ir, chooser->candidate->node, use->read) : NULL);
+    }
+}
+
+static double readers_ns(const Chooser *chooser, const DraftList *drafts) {
+    double time = 0;
+    FOR_EACH (draft, *drafts) {
+        time += total_ns(chooser, &(*draft)->nest);
+    }
+    return time;
+}
+
+// Leaves the node inlined.
+static double try_inlining(const Chooser *chooser) {
+    DraftList drafts = reading_drafts(chooser);
+    double before = readers_ns(chooser, &drafts);
+    set_inlined(chooser, true);
+    return readers_ns(chooser, &drafts) - before;
+}
+
+static bool is_read_by(const Candidate *candidate, const Draft *draft) {
+    FOR_EACH (use, candidate->readers->uses) {
+        if (use->draft == draft) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Merging nodes that have nothing to do with each other saves only a dispatch. That is not worth
+// any parallelism that larger sizes than the hints would need.
+static bool risks_parallelism(const Candidate *candidate, const Draft *draft, const Nest *joined) {
+    if (is_read_by(candidate, draft) || joined->sweeps.count == 1) {
+        return false;
+    }
+    Ir *ir = candidate->context->ir;
+    return !poly_is_constant(tensor_element_count(ir, candidate->node->result), NULL) ||
+           !poly_is_constant(indices_point_count(ir, &draft->nest.grid), NULL);
+}
+
+static void try_joining(const Chooser *chooser, Draft *draft, Choice *best) {
+    Nest joined;
+    if (!draft || !nest_joined(chooser->candidate, draft, &joined) ||
+        risks_parallelism(chooser->candidate, draft, &joined)) {
+        return;
+    }
+    double added_ns = total_ns(chooser, &joined) - total_ns(chooser, &draft->nest);
+    if (added_ns < best->added_ns) {
+        *best = (Choice){CHOICE_JOIN, draft, joined, added_ns};
+    }
+}
+
+static Choice best_stage(const Chooser *chooser) {
+    const Candidate *candidate = chooser->candidate;
+    Choice best = {.kind = CHOICE_ALONE, .nest = nest_alone(chooser->index->ir, candidate->node)};
+    best.nest.runs = candidate->frame->runs;
+    if (candidate->context->level < OPTIMIZE_FULLY) {
+        return best;
+    }
+    best.added_ns = total_ns(chooser, &best.nest);
+    int count = candidate->frame->drafts.count;
+    int rank = candidate->lowest_rank;
+    for (; rank < count && rank < candidate->lowest_rank + NEARBY_NESTS; rank++) {
+        try_joining(chooser, candidate->frame->drafts.items[rank], &best);
+    }
+    for (rank = rank > count - NEARBY_NESTS ? rank : count - NEARBY_NESTS; rank < count; rank++) {
+        try_joining(chooser, candidate->frame->drafts.items[rank], &best);
+    }
+    return best;
+}
+
+// Why the node is inlined without asking the cost model, or null.
+static const char *reason_to_inline_outright(const Candidate *candidate) {
+    Context *context = candidate->context;
+    if (candidate->readers->uses.count == 0) {
+        return "nothing reads it once its readers are simplified";
+    }
+    if (map_get(&context->views, candidate->node->result)) {
+        return "it only gives another tensor a new shape";
+    }
+    if (context->level == OPTIMIZE_NOTHING || candidate->node->value->has_loop ||
+        !is_read_once(candidate)) {
+        return NULL;
+    }
+    bool is_in_a_reducer = candidate->readers->uses.items[0].loops != NULL;
+    return is_in_a_reducer && context->level == OPTIMIZE_CHAINS ? NULL
+                                                                : "each element is read only once";
+}
+
+static const char *describe_level(OptimizationLevel level) {
+    switch (level) {
+    case OPTIMIZE_NOTHING:
+        return "-O0 fuses nothing";
+    case OPTIMIZE_CHAINS:
+        return "-O1 fuses only element-wise chains";
+    default:
+        return NULL;
+    }
+}
+
+static void record_stage(const Candidate *candidate, const Choice *choice, const char *reason) {
+    Context *context = candidate->context;
+    bool in_scratch = choice->nest.sweeps.items[0]->stages.items[0].in_scratch;
+    if (choice->kind == CHOICE_JOIN) {
+        bool is_read_there = is_read_by(candidate, choice->draft);
+        context->counts[in_scratch      ? DID_SCRATCH
+                        : is_read_there ? DID_STORED_IN_PASSING
+                                        : DID_MERGED]++;
+    }
+    record_decision(context, candidate->node, in_scratch ? "scratch" : "memory", "%s", reason);
+}
+
+Choice choose_placement(const Candidate *candidate, ReaderIndex *index,
+                        const Estimator *estimator) {
+    Chooser chooser = {candidate, index, estimator};
+    Context *context = candidate->context;
+    const char *obstacle = obstacle_to_inlining(candidate);
+    const char *outright = obstacle ? NULL : reason_to_inline_outright(candidate);
+    if (outright) {
+        set_inlined(&chooser, true);
+        record_decision(context, candidate->node, "inline", "%s", outright);
+        return (Choice){.kind = CHOICE_INLINE};
+    }
+    Choice stage = best_stage(&chooser);
+    if (obstacle || describe_level(context->level)) {
+        record_stage(candidate, &stage, obstacle ? obstacle : describe_level(context->level));
+        return stage;
+    }
+    double inline_ns = try_inlining(&chooser);
+    const char *recomputing = duration_string(index->ir->arena, inline_ns);
+    const char *keeping = duration_string(index->ir->arena, stage.added_ns);
+    if (inline_ns <= stage.added_ns) {
+        context->counts[DID_RECOMPUTED] += !is_read_once(candidate);
+        record_decision(context, candidate->node, "inline",
+                        "computing it where it is read costs %s, against %s to keep it",
+                        recomputing, keeping);
+        return (Choice){.kind = CHOICE_INLINE};
+    }
+    set_inlined(&chooser, false);
+    record_stage(candidate, &stage,
+                 arena_format(index->ir->arena,
+                              "keeping it costs %s, against %s to compute it where it is read",
+                              keeping, recomputing));
+    return stage;
+}

@@ -1,0 +1,256 @@
+// Nothing here looks at a hint or a rate.
+#include "passes/schedule/legality.h"
+
+// Kernels stop growing at these sizes, which bounds the time to compile one and to weigh a choice.
+enum { LARGEST_KERNEL_EXPRS = 1500, MOST_SWEEPS = 24, MOST_STAGES_IN_A_SWEEP = 16 };
+
+static void raise_to(int *rank, int other) {
+    *rank = other > *rank ? other : *rank;
+}
+
+Candidate candidate_create(Context *context, ReaderIndex *index, const Frame *frame,
+                           const Node *node) {
+    Candidate candidate = {context, node, frame, readers_of(index, node->result), 0, 0, -1};
+    ExprList exprs = expr_subexpressions(context->ir->arena, node->value);
+    candidate.size = exprs.count;
+    FOR_EACH (expr, exprs) {
+        if ((*expr)->op == OP_READ) {
+            Position overwritten = readers_of(index, (*expr)->tensor)->overwritten;
+            raise_to(&candidate.overwritten_rank, rank_within(frame, overwritten));
+        }
+    }
+    raise_to(&candidate.lowest_rank, candidate.overwritten_rank + 1);
+    raise_to(&candidate.lowest_rank, rank_within(frame, candidate.readers->due) + 1);
+    FOR_EACH (use, candidate.readers->uses) {
+        raise_to(&candidate.lowest_rank, rank_within(frame, use->draft->position));
+    }
+    return candidate;
+}
+
+bool is_read_once(const Candidate *candidate) {
+    if (candidate->readers->uses.count != 1) {
+        return false;
+    }
+    const Use *use = &candidate->readers->uses.items[0];
+    if (use->draft->position.frame != candidate->frame) {
+        return false;
+    }
+    FOR_EACH (index, use->sweep->indices) {
+        if (read_axis_of(use->read, *index) < 0) {
+            return false;
+        }
+    }
+    for (const Enclosing *loop = use->loops; loop; loop = loop->outer) {
+        if (read_axis_of(use->read, loop->index) < 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// A loop is inlined only where it stays one piece of code that runs once for each element. Another
+// copy might add its terms in another order, and with other sizes than the hints, repeating it
+// could cost any amount more.
+static const char *obstacle_to_inlining_loop(const Candidate *candidate) {
+    const Use *use = &candidate->readers->uses.items[0];
+    if (!is_read_once(candidate)) {
+        return "its loop would run more than once for an element";
+    }
+    if (!expr_is_true(read_guard(use->read))) {
+        return "it has a loop, and is read only under a condition";
+    }
+    for (int axis = 0; axis < use->read->tensor->rank; axis++) {
+        if (!read_subscripts(use->read)[axis]->poly) {
+            return "it has a loop, and data choose which of its elements are read";
+        }
+    }
+    return NULL;
+}
+
+static const char *obstacle_at_use(const Candidate *candidate, const Use *use, int added_size) {
+    const Draft *draft = use->draft;
+    if (draft->size + added_size > LARGEST_KERNEL_EXPRS) {
+        return "the kernel that reads it is as large as a kernel gets";
+    }
+    if (rank_within(candidate->frame, draft->position) <= candidate->overwritten_rank) {
+        return "it reads a tensor that is changed in place before it is used";
+    }
+    return NULL;
+}
+
+const char *obstacle_to_inlining(const Candidate *candidate) {
+    const Readers *readers = candidate->readers;
+    if (readers->needed_whole) {
+        return readers->needed_whole;
+    }
+    if (candidate->node->kind != NODE_DEFINE) {
+        return candidate->node->kind == NODE_SCAN ? "a scan computes its elements in order"
+                                                  : "an update changes it in place";
+    }
+    const Draft *previous = NULL;
+    int added_size = 0;
+    FOR_EACH (use, readers->uses) {
+        added_size = (use->draft == previous ? added_size : 0) + candidate->size;
+        previous = use->draft;
+        const char *obstacle = obstacle_at_use(candidate, use, added_size);
+        if (obstacle) {
+            return obstacle;
+        }
+    }
+    bool has_loop = candidate->node->value->has_loop && readers->uses.count > 0;
+    return has_loop ? obstacle_to_inlining_loop(candidate) : NULL;
+}
+
+static const Expr *updated_value(Ir *ir, const Node *update) {
+    if (update->update_op == OP_NONE) {
+        return update->value;
+    }
+    const Expr *old = expr_convert(ir, update->value->type, update->element);
+    return expr_convert(ir, update->result->type,
+                        expr_binary(ir, update->update_op, old, update->value));
+}
+
+static bool is_independent_along(const Node *node, const Symbol *index) {
+    switch (node->kind) {
+    case NODE_UPDATE:
+        return read_axis_of(node->element, index) >= 0;
+    case NODE_SCAN:
+        return scan_of(node->value)->symbol != index;
+    default:
+        return true;
+    }
+}
+
+Nest nest_alone(Ir *ir, const Node *node) {
+    Nest nest = {0};
+    Sweep *sweep = NEW(ir->arena, Sweep);
+    FOR_EACH (index, node->indices) {
+        PUSH(ir->arena, sweep->indices, *index);
+        if (is_independent_along(node, *index)) {
+            PUSH(ir->arena, nest.grid, *index);
+        }
+    }
+    Stage stage = {.node = node, .element = node->element, .value = node->value};
+    if (node->kind == NODE_UPDATE) {
+        stage.value = updated_value(ir, node);
+    } else {
+        stage.element = expr_element(ir, node->result, node->indices.items);
+    }
+    PUSH(ir->arena, sweep->stages, stage);
+    PUSH(ir->arena, nest.sweeps, sweep);
+    return nest;
+}
+
+// The axis of the node's tensor that runs along an index of the grid in all of the draft's reads,
+// or -1. With no reads, it is the axis in the same position if that is as long.
+static int axis_along(const Candidate *candidate, const Draft *draft, int position) {
+    const Symbol *index = draft->nest.grid.items[position];
+    const Tensor *tensor = candidate->node->result;
+    int axis = -1;
+    FOR_EACH (use, candidate->readers->uses) {
+        if (use->draft == draft) {
+            axis = axis < 0 ? read_axis_of(use->read, index) : axis;
+            if (axis < 0 || !expr_is_symbol(read_subscripts(use->read)[axis], index)) {
+                return -1;
+            }
+        }
+    }
+    axis = axis < 0 ? position : axis;
+    return axis < tensor->rank && tensor->shape[axis] == index->extent ? axis : -1;
+}
+
+// Keeps the part of the grid that the node can follow, and gives the node an index for each axis.
+static SymbolList follow_grid(const Candidate *candidate, const Draft *draft, SymbolList *grid) {
+    Ir *ir = candidate->context->ir;
+    SymbolList indices = {0};
+    FOR_EACH (index, candidate->node->indices) {
+        PUSH(ir->arena, indices, symbol_index(ir, (*index)->name, (*index)->extent));
+    }
+    for (int position = 0; position < draft->nest.grid.count; position++) {
+        int axis = axis_along(candidate, draft, position);
+        if (axis >= 0 && axis < indices.count) {
+            indices.items[axis] = draft->nest.grid.items[position];
+            PUSH(ir->arena, *grid, indices.items[axis]);
+        }
+    }
+    return indices;
+}
+
+static bool is_read_only_by(const Readers *readers, const Draft *draft) {
+    FOR_EACH (use, readers->uses) {
+        if (use->draft != draft) {
+            return false;
+        }
+    }
+    return !readers->needed_whole;
+}
+
+// A thread's scratch can have any size. A group's is fixed when the kernel is compiled, and half of
+// it is left for combining reducers. A row that may not fit goes through memory, in the same
+// kernel.
+static void keep_scratch_that_fits(Context *context, Nest *nest) {
+    if (!target_has_groups(context->target)) {
+        return;
+    }
+    double room = (double)context->target->shared_bytes / 2;
+    for (int i = nest->sweeps.count - 1; i >= 0; i--) {
+        Sweep *sweep = nest->sweeps.items[i];
+        for (int j = sweep->stages.count - 1; j >= 0; j--) {
+            Stage *stage = &sweep->stages.items[j];
+            if (stage->in_scratch && sweep->indices.count > nest->grid.count) {
+                double most =
+                    (double)stage_elements_per_task(context->ir, nest, stage)->range.high *
+                    type_bytes(stage->value->type);
+                stage->in_scratch = most <= room;
+                room -= stage->in_scratch ? most : 0;
+            }
+        }
+    }
+}
+
+static Sweep *copy_sweep(Arena *arena, const Sweep *sweep, const Stage *first) {
+    Sweep *copy = NEW(arena, Sweep);
+    copy->indices = sweep->indices;
+    if (first) {
+        PUSH(arena, copy->stages, *first);
+    }
+    FOR_EACH (stage, sweep->stages) {
+        PUSH(arena, copy->stages, *stage);
+    }
+    return copy;
+}
+
+static bool has_room(const Candidate *candidate, const Draft *draft) {
+    const Nest *nest = &draft->nest;
+    return draft->size + candidate->size <= LARGEST_KERNEL_EXPRS &&
+           nest->sweeps.count < MOST_SWEEPS &&
+           nest->sweeps.items[0]->stages.count < MOST_STAGES_IN_A_SWEEP;
+}
+
+bool nest_joined(const Candidate *candidate, const Draft *draft, Nest *joined) {
+    const Node *node = candidate->node;
+    const Nest *nest = &draft->nest;
+    if (node->kind != NODE_DEFINE || draft->position.rank < candidate->lowest_rank ||
+        nest_is_sequential(nest) || !has_room(candidate, draft)) {
+        return false;
+    }
+    Ir *ir = candidate->context->ir;
+    *joined = (Nest){.nodes = nest->nodes, .runs = nest->runs};
+    Sweep own = {.indices = follow_grid(candidate, draft, &joined->grid)};
+    Stage stage = {.node = node,
+                   .in_scratch = is_read_only_by(candidate->readers, draft),
+                   .element = expr_element(ir, node->result, own.indices.items)};
+    stage.value = value_at(ir, node, stage.element);
+
+    bool shares_sweep = nest->sweeps.count == 1 && joined->grid.count == own.indices.count &&
+                        joined->grid.count == nest->sweeps.items[0]->indices.count;
+    if (!shares_sweep) {
+        PUSH(ir->arena, joined->sweeps, copy_sweep(ir->arena, &own, &stage));
+    }
+    FOR_EACH (sweep, nest->sweeps) {
+        PUSH(ir->arena, joined->sweeps,
+             copy_sweep(ir->arena, *sweep, shares_sweep ? &stage : NULL));
+    }
+    keep_scratch_that_fits(candidate->context, joined);
+    return true;
+}

@@ -1,0 +1,32 @@
+// The placements that are open to a node, and the nests that they would give. Which of them is best
+// is for placement.c to say.
+#pragma once
+
+#include "passes/schedule/readers.h"
+
+// The node about to be placed. All that read it have been.
+typedef struct {
+    Context *context;
+    const Node *node;
+    const Frame *frame;
+    const Readers *readers;
+    int size;             // in expressions
+    int lowest_rank;      // of the nests that run early enough to compute it
+    int overwritten_rank; // of the first action that changes one of its inputs in place, or -1
+} Candidate;
+
+Candidate candidate_create(Context *context, ReaderIndex *index, const Frame *frame,
+                           const Node *node);
+
+// Whether it has one read, in no loop that leaves that read's element the same.
+bool is_read_once(const Candidate *candidate);
+
+// Null if the node can be inlined into all that read it, and otherwise why not, as a clause.
+const char *obstacle_to_inlining(const Candidate *candidate);
+
+// The node as a kernel by itself.
+Nest nest_alone(Ir *ir, const Node *node);
+
+// The draft's nest with the node as its first stage. That is in a new first sweep, unless the nest
+// is element-wise and stays so; then its one sweep is replaced by a copy. False if it cannot join.
+bool nest_joined(const Candidate *candidate, const Draft *draft, Nest *joined);

@@ -1,0 +1,170 @@
+// Fusion: walks the graph from its results back to its arguments, and gives each node a placement
+// in the kernels made so far. A node only ever joins a kernel that runs no later than all of its
+// readers, so the kernels are in a valid order by construction.
+#include "passes/schedule/choice.h"
+
+#include <math.h>
+
+typedef struct {
+    Context *context;
+    ReaderIndex index;
+    Estimator estimator;
+    ARRAY(Draft *) drafts;
+} Scheduler;
+
+static Position add_action(Scheduler *scheduler, Frame *frame, Action action, Draft *draft) {
+    Arena *arena = scheduler->context->ir->arena;
+    PUSH(arena, frame->actions, arena_copy(arena, &action, sizeof action));
+    PUSH(arena, frame->drafts, draft);
+    return (Position){frame, frame->actions.count - 1};
+}
+
+// `due` has no frame if the end of the tensor's own block is soon enough.
+static void need_whole(Scheduler *scheduler, const Tensor *tensor, Position due, const char *why) {
+    if (!tensor) {
+        return;
+    }
+    Readers *readers = readers_of(&scheduler->index, tensor);
+    readers->needed_whole = readers->needed_whole ? readers->needed_whole : why;
+    readers->due = due.frame ? due : readers->due;
+}
+
+static void need_to_overwrite(Scheduler *scheduler, const Tensor *tensor, Position position,
+                              const char *why) {
+    need_whole(scheduler, tensor, position, why);
+    readers_of(&scheduler->index, tensor)->overwritten = position;
+}
+
+static void note_first_stage(Scheduler *scheduler, Draft *draft, const Node *node) {
+    const Sweep *sweep = draft->nest.sweeps.items[0];
+    const Stage *stage = &sweep->stages.items[0];
+    Use where = {.draft = draft, .sweep = sweep};
+    note_reads(&scheduler->index, where, stage->value);
+    for (int i = 0; i < stage->element->operand_count; i++) {
+        note_reads(&scheduler->index, where, stage->element->operands[i]);
+    }
+    PUSH(scheduler->context->ir->arena, draft->nest.nodes, node);
+}
+
+static void start_nest(Scheduler *scheduler, Frame *frame, const Node *node, Nest nest) {
+    Arena *arena = scheduler->context->ir->arena;
+    Draft *draft = NEW(arena, Draft);
+    draft->nest = nest;
+    draft->position =
+        add_action(scheduler, frame, (Action){.kind = ACTION_NEST, .nest = &draft->nest}, draft);
+    PUSH(arena, scheduler->drafts, draft);
+    note_first_stage(scheduler, draft, node);
+    if (node->kind == NODE_UPDATE) {
+        need_to_overwrite(scheduler, node->source, draft->position, "an update starts from it");
+    }
+}
+
+static void join_nest(Scheduler *scheduler, Draft *draft, const Node *node, Nest joined) {
+    // The reads noted so far point at the draft's sweeps, so those keep their addresses.
+    int added = joined.sweeps.count - draft->nest.sweeps.count;
+    for (int i = 0; i < draft->nest.sweeps.count; i++) {
+        *draft->nest.sweeps.items[i] = *joined.sweeps.items[added + i];
+        joined.sweeps.items[added + i] = draft->nest.sweeps.items[i];
+    }
+    draft->nest = joined;
+    note_first_stage(scheduler, draft, node);
+}
+
+static void inline_node(Scheduler *scheduler, const Candidate *candidate) {
+    Context *context = scheduler->context;
+    FOR_EACH (use, candidate->readers->uses) {
+        note_reads(&scheduler->index, *use, map_get(&scheduler->index.inlined, use->read));
+        Nest *nest = &use->draft->nest;
+        if (LAST(nest->nodes) != candidate->node) {
+            PUSH(context->ir->arena, nest->nodes, candidate->node);
+        }
+    }
+    context->counts[DID_INLINED]++;
+}
+
+static void place_node(Scheduler *scheduler, Frame *frame, const Node *node) {
+    Candidate candidate = candidate_create(scheduler->context, &scheduler->index, frame, node);
+    Choice choice = choose_placement(&candidate, &scheduler->index, &scheduler->estimator);
+    switch (choice.kind) {
+    case CHOICE_INLINE:
+        inline_node(scheduler, &candidate);
+        break;
+    case CHOICE_JOIN:
+        join_nest(scheduler, choice.draft, node, choice.nest);
+        break;
+    case CHOICE_ALONE:
+        start_nest(scheduler, frame, node, choice.nest);
+        break;
+    }
+}
+
+static void place_host_call(Scheduler *scheduler, Frame *frame, const Node *node) {
+    Position position = add_action(scheduler, frame, (Action){ACTION_HOST, .node = node}, NULL);
+    const char *why =
+        arena_format(scheduler->context->ir->arena, "it is passed to %s", node->host->name);
+    FOR_EACH (argument, node->host->arguments) {
+        if (argument->before && argument->after) {
+            need_to_overwrite(scheduler, argument->before, position, why);
+        } else {
+            need_whole(scheduler, argument->before, position, why);
+        }
+    }
+}
+
+static ActionList schedule_block(Scheduler *scheduler, const Block *block, Position repeat,
+                                 double runs);
+
+static void place_repeat(Scheduler *scheduler, Frame *frame, const Node *node) {
+    const Repeat *repeat = node->repeat;
+    Position position = add_action(scheduler, frame, (Action){ACTION_REPEAT, .node = node}, NULL);
+    need_whole(scheduler, repeat->until, position, "it decides when a repeat stops");
+    FOR_EACH (carried, repeat->carried) {
+        need_whole(scheduler, carried->next, position, "a repeat carries it to the next pass");
+    }
+    double runs = frame->runs * fmax(poly_estimate(repeat->counter->extent), 1);
+    frame->actions.items[position.rank]->body =
+        schedule_block(scheduler, &repeat->body, position, runs);
+    FOR_EACH (carried, repeat->carried) {
+        need_to_overwrite(scheduler, carried->initial, position, "a repeat starts from it");
+    }
+}
+
+static ActionList schedule_block(Scheduler *scheduler, const Block *block, Position repeat,
+                                 double runs) {
+    Arena *arena = scheduler->context->ir->arena;
+    Frame *frame = NEW(arena, Frame);
+    *frame = (Frame){.repeat = repeat, .runs = runs};
+    for (int i = block->count - 1; i >= 0; i--) {
+        const Node *node = block->items[i];
+        if (node->kind == NODE_HOST) {
+            place_host_call(scheduler, frame, node);
+        } else if (node->kind == NODE_REPEAT) {
+            place_repeat(scheduler, frame, node);
+        } else {
+            place_node(scheduler, frame, node);
+        }
+    }
+    ActionList in_order = {0};
+    for (int rank = frame->actions.count - 1; rank >= 0; rank--) {
+        PUSH(arena, in_order, frame->actions.items[rank]);
+    }
+    return in_order;
+}
+
+ActionList schedule_graph(Context *context) {
+    Scheduler scheduler = {.context = context, .index = {.ir = context->ir}};
+    scheduler.estimator = estimator_create(context->ir, context->target, &scheduler.index.inlined);
+    FOR_EACH (parameter, context->graph->parameters) {
+        need_whole(&scheduler, parameter->after, (Position){0}, "it is a result");
+    }
+    ActionList actions = schedule_block(&scheduler, &context->graph->body, (Position){0}, 1);
+
+    scheduler.estimator.inlined = NULL;
+    FOR_EACH (draft, scheduler.drafts) {
+        Nest *nest = &(*draft)->nest;
+        finish_inlining(&scheduler.index, nest);
+        flatten_loops(context, nest);
+        nest->work = choose_lanes(&scheduler.estimator, nest);
+    }
+    return actions;
+}

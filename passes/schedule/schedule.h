@@ -1,0 +1,111 @@
+// The schedule: which kernel computes each tensor, in which loops, and where its elements go.
+//
+// A kernel is a *nest*. Its *grid* is a set of indices whose points are independent tasks. At each
+// point it makes one or more *sweeps*, and a sweep runs through its remaining indices computing one
+// element of each of its *stages*. A stage reads earlier stages only at its own point of the grid.
+//
+//   An element-wise kernel has one sweep, and all of its indices are in the grid.
+//   A softmax has the grid [r], and sweeps for top[r], e[r, c], total[r] and y[r, c].
+//
+// A tensor that is no stage has been inlined into the stages that read it.
+#pragma once
+
+#include "ir/rewrite.h"
+#include "passes/context.h"
+
+typedef struct {
+    const Node *node;
+    // In scratch, only the elements of one grid point exist at a time. Otherwise it is in memory.
+    bool in_scratch;
+    const Expr *element; // a READ of the place that is written; its guard says whether it is
+    const Expr *value;
+} Stage;
+
+typedef struct {
+    SymbolList indices;  // outermost first, the grid's among them
+    ARRAY(Stage) stages; // in order
+} Sweep;
+
+// The cost model's account of one dispatch.
+typedef struct {
+    double operations;    // on single elements, weighted by the opcode table
+    double instructions;  // on whole vectors, or by whole groups
+    double bytes;         // to and from memory
+    double scratch_bytes; // that one task holds
+    double tasks;         // that could run side by side
+} Work;
+
+typedef struct {
+    SymbolList grid;
+    ARRAY(Sweep *) sweeps;
+    ARRAY(const Node *) nodes; // all that it computes, inlined or not, last first
+    double runs;               // how often the repeats around it are expected to run it
+
+    // What the cost model chose. A loop with lanes is *spread* over a vector or a group's threads,
+    // unless its work already varies with another that is.
+    const Symbol *spread_index; // the one of the grid's indices that is, or null
+    Map lanes;                  // an int for each such index, of the grid, a sweep or a reducer
+    int64_t task_length;        // with vectors: how far one task goes along `spread_index`
+    bool task_is_thread;        // with groups: one thread does a task, and not one group
+    Work work;
+
+    Map names; // of the expressions that are the elements of inlined tensors
+} Nest;
+
+typedef enum {
+    ACTION_NEST,
+    ACTION_HOST,
+    ACTION_REPEAT,
+    ACTION_COPY,
+    ACTION_RENAME, // a copy whose two ends share a buffer, so that there is nothing to do
+} ActionKind;
+
+typedef struct Action Action;
+typedef ARRAY(Action *) ActionList;
+
+struct Action {
+    ActionKind kind;
+    Nest *nest;
+    const Node *node; // the host call or the repeat
+    ActionList body;  // of a repeat
+
+    // These are added along with the buffers.
+    const Tensor *from; // of a copy
+    const Tensor *to;
+    ARRAY(Swap) swaps; // of a repeat
+};
+
+ActionList schedule_graph(Context *context);
+
+bool list_has_symbol(const SymbolList *list, const Symbol *symbol);
+
+const Poly *indices_point_count(Ir *ir, const SymbolList *indices);
+
+// A sweep's indices that are not in the grid.
+SymbolList inner_indices(Arena *arena, const Nest *nest, const Sweep *sweep);
+
+// Whether it is a scan or an update, whose inner loops must run in order.
+bool nest_is_sequential(const Nest *nest);
+
+// The update that the nest performs, or null.
+const Node *nest_update(const Nest *nest);
+
+// 1 for a loop that is not spread.
+int nest_lanes(const Nest *nest, const Symbol *index);
+
+// The expressions of a sweep: its stages' values, and the operands of their places.
+ExprList sweep_roots(Arena *arena, const Sweep *sweep);
+
+// The tensors that a nest reads or updates, its own stages' among them.
+TensorList nest_inputs(Ir *ir, const Nest *nest);
+
+// Every subexpression of a sweep's roots.
+ExprList sweep_exprs(Arena *arena, const Sweep *sweep);
+
+// The elements of a stage's tensor that belong to one point of the grid.
+const Poly *stage_elements_per_task(Ir *ir, const Nest *nest, const Stage *stage);
+
+bool stage_axis_is_in_grid(const Nest *nest, const Stage *stage, int axis);
+
+// Merges loops whose every access runs on from one into the next.
+void flatten_loops(Context *context, Nest *nest);

@@ -1,0 +1,130 @@
+// Gives a node of its own to each reducer that would otherwise be computed again for every value
+// of an index that it does not use, as the sum is in `y[r, c] = x[r, c] / sum[k](x[r, k])`.
+#include "passes/simplify/simplify.h"
+
+// One loop nest of a node: its own indices, and then those of the reducers entered so far.
+typedef struct {
+    Context *context;
+    const Node *node;
+    Block *output;
+    SymbolList indices;
+    Map done;
+} Nesting;
+
+static void hoist_from_node(Context *context, Node *node, Block *output);
+static const Expr *hoist(Nesting *nesting, const Expr *expr);
+
+static bool has_extent(const SymbolList *indices, const Poly *extent) {
+    FOR_EACH (index, *indices) {
+        if ((*index)->extent == extent) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// 1 if the loops that the reducer leaves would have reached it, and 0 if one of them is empty.
+static const Poly *reached_count(Nesting *nesting, const Expr *reducer, const SymbolList *kept) {
+    Ir *ir = nesting->context->ir;
+    const Poly *reached = poly_constant(ir, 1);
+    FOR_EACH (index, nesting->indices) {
+        const Poly *extent = (*index)->extent;
+        if (extent != reducer->operands[0]->poly && !has_extent(kept, extent)) {
+            const Poly *is_entered = poly_apply(ir, OP_LESS, poly_constant(ir, 0), extent);
+            reached = poly_apply(ir, OP_MIN, reached, is_entered);
+        }
+    }
+    return reached;
+}
+
+// Finds the indices that the reducer uses. False if it uses anything else that varies.
+static bool find_used_indices(Nesting *nesting, const Expr *reducer, SymbolList *used) {
+    int unmatched = 0;
+    for (int i = 0; i < reducer->symbols->count; i++) {
+        unmatched += reducer->symbols->items[i]->kind != SYMBOL_COUNTER;
+    }
+    FOR_EACH (index, nesting->indices) {
+        if (expr_uses(reducer, *index)) {
+            PUSH(nesting->context->ir->arena, *used, *index);
+            unmatched--;
+        }
+    }
+    return unmatched == 0;
+}
+
+static const Expr *hoist_reducer(Nesting *nesting, const Expr *reducer) {
+    Ir *ir = nesting->context->ir;
+    SymbolList kept = {0};
+    if (!find_used_indices(nesting, reducer, &kept) || kept.count == nesting->indices.count ||
+        kept.count >= MAX_RANK) {
+        return NULL;
+    }
+    // Its reads are only known to be inside if it is reached, so it gets an axis that is empty if
+    // not.
+    const Poly *reached = reached_count(nesting, reducer, &kept);
+    const Symbol *once = symbol_index(ir, "once", reached);
+    if (!poly_equals(reached, 1)) {
+        PUSH(ir->arena, kept, once);
+    }
+    Block outlined = {0};
+    Node *node =
+        outline(ir, nesting->node, reducer_name(reducer->reducer), &kept, reducer, &outlined);
+    hoist_from_node(nesting->context, node, nesting->output);
+    nesting->context->counts[DID_HOISTED]++;
+    return expr_replace(ir, expr_element(ir, node->result, kept.items), once,
+                        expr_integer(ir, TYPE_I64, 0));
+}
+
+static const Expr *hoist_from_term(Nesting *nesting, const Expr *reducer) {
+    Ir *ir = nesting->context->ir;
+    const Poly *extent = reducer->binders[0]->extent;
+    if (!extent || !poly_is_size(extent) || extent->range.low < 0) {
+        return reducer;
+    }
+    Nesting inner = {nesting->context, nesting->node, nesting->output, {0}, {0}};
+    FOR_EACH (index, nesting->indices) {
+        PUSH(ir->arena, inner.indices, *index);
+    }
+    PUSH(ir->arena, inner.indices, reducer->binders[0]);
+    const Expr *operands[] = {reducer->operands[0], hoist(&inner, reducer->operands[1])};
+    return expr_rebuild(ir, reducer, operands, NULL);
+}
+
+static const Expr *hoist_from_operands(Nesting *nesting, const Expr *expr) {
+    Ir *ir = nesting->context->ir;
+    const Expr **operands = NEW_ARRAY(ir->arena, const Expr *, expr->operand_count);
+    for (int i = 0; i < expr->operand_count; i++) {
+        operands[i] = hoist(nesting, expr->operands[i]);
+    }
+    return expr_rebuild(ir, expr, operands, NULL);
+}
+
+static const Expr *hoist(Nesting *nesting, const Expr *expr) {
+    // Whether the body of a LOOP is ever reached cannot be said in sizes.
+    if (!expr->has_loop || expr->op == OP_LOOP) {
+        return expr;
+    }
+    const Expr *result = map_get(&nesting->done, expr);
+    if (!result && expr->op == OP_REDUCE) {
+        result = hoist_reducer(nesting, expr);
+        result = result ? result : hoist_from_term(nesting, expr);
+    } else if (!result) {
+        result = hoist_from_operands(nesting, expr);
+    }
+    map_put(nesting->context->ir->arena, &nesting->done, expr, result);
+    return result;
+}
+
+static void hoist_from_node(Context *context, Node *node, Block *output) {
+    if (node->value) {
+        SymbolList indices = node->indices;
+        Nesting nesting = {context, node, output, indices, {0}};
+        node->value = hoist(&nesting, node->value);
+        node->element = node->element ? hoist_from_operands(&nesting, node->element) : NULL;
+    }
+    PUSH(context->ir->arena, *output, node);
+}
+
+void hoist_reducers(Context *context) {
+    expand_nodes(context, hoist_from_node);
+}

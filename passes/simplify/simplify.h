@@ -1,0 +1,27 @@
+// The passes from graph to graph. pipeline.c puts them in order.
+#pragma once
+
+#include "ir/rewrite.h"
+#include "passes/context.h"
+
+void remove_dead_nodes(Context *context);
+void make_bounds_explicit(Context *context);
+void define_reshapes(Context *context);
+void prepare_updates(Context *context);
+void fold_constants(Context *context);
+void hoist_reducers(Context *context);
+void share_common_nodes(Context *context);
+void split_long_reducers(Context *context);
+void form_multiply_adds(Context *context);
+void refuse_missing_types(Context *context);
+
+// Applies a rule, whose first argument is the context, to every expression in the graph.
+void rewrite_graph(Context *context, const Expr *(*rule)(void *context, const Expr *expr));
+
+// Calls `visit` on every node but the repeats. It appends what is to stand in that node's place.
+typedef void NodeVisitor(Context *context, Node *node, Block *output);
+void expand_nodes(Context *context, NodeVisitor *visit);
+
+// Appends a definition of `value` over copies of these indices. Its result has an axis for each.
+Node *outline(Ir *ir, const Node *owner, const char *role, const SymbolList *indices,
+              const Expr *value, Block *output);

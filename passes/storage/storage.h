@@ -1,0 +1,19 @@
+// Gives each tensor in memory a buffer.
+//
+// Every place where a tensor must take over from another first gets a copy: before an update or a
+// host call changes it, on the way into a repeat, and on the way out to the caller. Then both ends
+// of each copy share a buffer if their lives allow it, and the copy goes. So an update is in place,
+// and a kernel writes straight into a result, exactly when that is safe.
+#pragma once
+
+#include "passes/schedule/schedule.h"
+
+typedef struct {
+    BufferTable buffers;
+    Map numbers; // an int for each tensor: the place of its buffer
+} Storage;
+
+// Adds the copies, and the swaps of each repeat, to the actions.
+Storage assign_buffers(Context *context, ActionList *actions);
+
+int buffer_of(const Storage *storage, const Tensor *tensor);
