@@ -1,8 +1,8 @@
 // Appends instructions to the current scope.
 #include "passes/lower/lowering.h"
 
-Instruction *emit(Lowering *lowering, Opcode op, Type type, int lanes, int operand_count,
-                  const Value *operands) {
+Instruction *emit_instruction(Lowering *lowering, Opcode op, Type type, int lanes,
+                              int operand_count, const Value *operands) {
     Instruction *instruction = NEW(lowering->ir->arena, Instruction);
     *instruction = (Instruction){.id = lowering->kernel->instruction_count++,
                                  .op = op,
@@ -17,7 +17,9 @@ Instruction *emit(Lowering *lowering, Opcode op, Type type, int lanes, int opera
 }
 
 Value with_lanes(Lowering *lowering, Value value, int lanes) {
-    return value->lanes == lanes ? value : emit(lowering, OP_SPLAT, value->type, lanes, 1, &value);
+    return value->lanes == lanes
+               ? value
+               : emit_instruction(lowering, OP_SPLAT, value->type, lanes, 1, &value);
 }
 
 Value emit_operation(Lowering *lowering, Opcode op, Type type, const Value *operands) {
@@ -30,7 +32,7 @@ Value emit_operation(Lowering *lowering, Opcode op, Type type, const Value *oper
     for (int i = 0; i < count; i++) {
         widened[i] = with_lanes(lowering, operands[i], lanes);
     }
-    return emit(lowering, op, type, lanes, count, widened);
+    return emit_instruction(lowering, op, type, lanes, count, widened);
 }
 
 Value emit_binary(Lowering *lowering, Opcode op, Value a, Value b) {
@@ -47,23 +49,24 @@ Value emit_index(Lowering *lowering, int64_t value) {
 }
 
 Value emit_nullary(Lowering *lowering, Opcode op) {
-    return emit(lowering, op, TYPE_I64, 1, 0, NULL);
+    return emit_instruction(lowering, op, TYPE_I64, 1, 0, NULL);
 }
 
 Value emit_variable(Lowering *lowering, const char *name, Value initial, int lanes) {
     initial = with_lanes(lowering, initial, lanes);
-    Instruction *variable = emit(lowering, OP_VARIABLE, initial->type, lanes, 1, &initial);
+    Instruction *variable =
+        emit_instruction(lowering, OP_VARIABLE, initial->type, lanes, 1, &initial);
     variable->name = name;
     return variable;
 }
 
 Value emit_get(Lowering *lowering, Value variable) {
-    return emit(lowering, OP_GET, variable->type, variable->lanes, 1, &variable);
+    return emit_instruction(lowering, OP_GET, variable->type, variable->lanes, 1, &variable);
 }
 
 void emit_set(Lowering *lowering, Value variable, Value value) {
     Value operands[] = {variable, with_lanes(lowering, value, variable->lanes)};
-    emit(lowering, OP_SET, variable->type, variable->lanes, 2, operands);
+    emit_instruction(lowering, OP_SET, variable->type, variable->lanes, 2, operands);
 }
 
 Value masked(Lowering *lowering, Value condition) {
@@ -79,7 +82,7 @@ Value in_any_lane(Lowering *lowering, Value condition) {
         return condition;
     }
     Value counted = masked(lowering, condition);
-    return emit(lowering, OP_ANY_LANE, TYPE_BOOL, 1, 1, &counted);
+    return emit_instruction(lowering, OP_ANY_LANE, TYPE_BOOL, 1, 1, &counted);
 }
 
 void open_scope(Lowering *lowering) {
@@ -95,11 +98,12 @@ static void open_body(Lowering *lowering, Instruction *instruction) {
 }
 
 void open_if(Lowering *lowering, Value condition) {
-    open_body(lowering, emit(lowering, OP_IF, TYPE_BOOL, 1, 1, &condition));
+    open_body(lowering, emit_instruction(lowering, OP_IF, TYPE_BOOL, 1, 1, &condition));
 }
 
 Value open_for(Lowering *lowering, const char *name, Value begin, Value end, Value step) {
-    Instruction *loop = emit(lowering, OP_FOR, TYPE_I64, 1, 3, (Value[]){begin, end, step});
+    Instruction *loop =
+        emit_instruction(lowering, OP_FOR, TYPE_I64, 1, 3, (Value[]){begin, end, step});
     loop->name = name;
     open_body(lowering, loop);
     return loop;
@@ -109,7 +113,7 @@ void close_scope(Lowering *lowering) {
     lowering->scope = lowering->scope->outer;
 }
 
-void bind(Lowering *lowering, const void *key, const void *value) {
+void bind_value(Lowering *lowering, const void *key, const void *value) {
     map_put(lowering->ir->arena, &lowering->scope->values, key, value);
 }
 

@@ -37,13 +37,13 @@ static void bind_task_indices(Lowering *lowering, const SymbolList *indices, Val
         if (poly_equals(index->extent, 0)) {
             extent = emit_index(lowering, 1);
         }
-        bind(lowering, index, emit_binary(lowering, OP_REMAINDER, task, extent));
+        bind_value(lowering, index, emit_binary(lowering, OP_REMAINDER, task, extent));
         name_last(lowering, index->name);
         task = emit_binary(lowering, OP_QUOTIENT, task, extent);
         name_last(lowering, i == 1 ? indices->items[0]->name : NULL);
     }
     if (indices->count > 0) {
-        bind(lowering, indices->items[0], task);
+        bind_value(lowering, indices->items[0], task);
     }
 }
 

@@ -10,8 +10,8 @@ static void enter_lanes(Lowering *lowering, const IndexLoop *loop, Value first) 
     scope->lane_index = loop->index;
     scope->first_lane = symbol_index(lowering->ir, loop->index->name, loop->index->extent);
     scope->varying = symbols_only(lowering->ir, loop->index);
-    bind(lowering, scope->first_lane, first);
-    bind(lowering, loop->index, first);
+    bind_value(lowering, scope->first_lane, first);
+    bind_value(lowering, loop->index, first);
 }
 
 static Value end_of_whole_vectors(Lowering *lowering, const IndexLoop *loop) {
@@ -41,7 +41,7 @@ static bool open_tail(Lowering *lowering, const IndexLoop *loop) {
     enter_lanes(lowering, loop, first);
     Value left = emit_binary(lowering, OP_SUBTRACT, loop->end, first);
     left = emit_operation(lowering, OP_CONVERT, TYPE_I32, (Value[3]){left});
-    Value numbers = emit(lowering, OP_LANE_NUMBER, TYPE_I32, loop->lanes, 0, NULL);
+    Value numbers = emit_instruction(lowering, OP_LANE_NUMBER, TYPE_I32, loop->lanes, 0, NULL);
     lowering->scope->mask = emit_binary(lowering, OP_LESS, numbers, left);
     lowering->scope->last_index =
         emit_binary(lowering, OP_SUBTRACT, loop->end, emit_index(lowering, 1));
@@ -54,7 +54,8 @@ static void open_only_part(Lowering *lowering, const IndexLoop *loop) {
         begin = emit_binary(lowering, OP_ADD, begin, emit_nullary(lowering, OP_THREAD));
     }
     Value step = emit_index(lowering, loop->lanes);
-    bind(lowering, loop->index, open_for(lowering, loop->index->name, begin, loop->end, step));
+    bind_value(lowering, loop->index,
+               open_for(lowering, loop->index->name, begin, loop->end, step));
     lowering->scope->threads_differ |= loop->lanes > 1;
 }
 
@@ -156,7 +157,7 @@ void read_states(Lowering *lowering, const Expr *loop_or_scan, const Value *vari
     States states = expr_states(loop_or_scan);
     Scope *scope = lowering->scope;
     for (int i = 0; i < states.count; i++) {
-        bind(lowering, states.symbols[i], emit_get(lowering, variables[i]));
+        bind_value(lowering, states.symbols[i], emit_get(lowering, variables[i]));
         if (variables[i]->lanes > 1) {
             const SymbolSet *state = symbols_only(lowering->ir, states.symbols[i]);
             scope->varying = symbols_union(lowering->ir, scope->varying, state);
@@ -218,6 +219,6 @@ const Value *lower_loop(Lowering *lowering, const Expr *loop) {
     for (int i = 0; i < states.count; i++) {
         variables[i] = emit_get(lowering, variables[i]);
     }
-    bind(lowering, loop, (const void *)variables);
+    bind_value(lowering, loop, (const void *)variables);
     return variables;
 }

@@ -36,8 +36,8 @@ typedef struct {
 } Lowering;
 
 // builder.c: instructions and scopes. Operands of unequal lanes are brought to the wider.
-Instruction *emit(Lowering *lowering, Opcode op, Type type, int lanes, int operand_count,
-                  const Value *operands);
+Instruction *emit_instruction(Lowering *lowering, Opcode op, Type type, int lanes,
+                              int operand_count, const Value *operands);
 Value emit_operation(Lowering *lowering, Opcode op, Type type, const Value *operands);
 Value emit_binary(Lowering *lowering, Opcode op, Value a, Value b);
 Value emit_select(Lowering *lowering, Value condition, Value a, Value b);
@@ -56,7 +56,7 @@ void open_scope(Lowering *lowering);
 void open_if(Lowering *lowering, Value condition);
 Value open_for(Lowering *lowering, const char *name, Value begin, Value end, Value step);
 void close_scope(Lowering *lowering);
-void bind(Lowering *lowering, const void *key, const void *value);
+void bind_value(Lowering *lowering, const void *key, const void *value);
 const void *bound_to(const Lowering *lowering, const void *key); // or null
 
 // values.c

@@ -105,7 +105,8 @@ const KernelBuffer *exchange_area(Lowering *lowering, Type type, int state) {
 Value emit_load(Lowering *lowering, const KernelBuffer *buffer, Type type, int lanes, Value offset,
                 Value mask) {
     Value operands[] = {offset, mask ? with_lanes(lowering, mask, lanes) : NULL};
-    Instruction *load = emit(lowering, OP_LOAD, buffer->type, lanes, mask ? 2 : 1, operands);
+    Instruction *load =
+        emit_instruction(lowering, OP_LOAD, buffer->type, lanes, mask ? 2 : 1, operands);
     load->buffer = buffer;
     if (type != TYPE_BOOL) {
         return load;
@@ -121,7 +122,8 @@ void emit_store(Lowering *lowering, const KernelBuffer *buffer, Value offset, Va
         value = emit_operation(lowering, OP_CONVERT, buffer->type, (Value[3]){value});
     }
     Value operands[] = {offset, value, mask ? with_lanes(lowering, mask, value->lanes) : NULL};
-    emit(lowering, OP_STORE, buffer->type, value->lanes, mask ? 3 : 2, operands)->buffer = buffer;
+    emit_instruction(lowering, OP_STORE, buffer->type, value->lanes, mask ? 3 : 2, operands)
+        ->buffer = buffer;
 }
 
 typedef struct {
@@ -171,7 +173,7 @@ void lower_store(Lowering *lowering, const Expr *element, Value value) {
     Address address = lower_address(lowering, element, home);
     // Lanes that share an address belong to a tensor with no elements, and are never reached.
     if (value->lanes > address.lanes) {
-        value = emit(lowering, OP_FIRST_LANE, value->type, 1, 1, &value);
+        value = emit_instruction(lowering, OP_FIRST_LANE, value->type, 1, 1, &value);
     }
     emit_store(lowering, home->buffer, address.offset, with_lanes(lowering, value, address.lanes),
                address.mask);

@@ -22,7 +22,7 @@ typedef struct {
 
 static void bind_state(Reducing *reducing, const Symbol *const *symbols, State state) {
     for (int i = 0; i < reducing->reduction.state_count; i++) {
-        bind(reducing->lowering, symbols[i], state.parts[i]);
+        bind_value(reducing->lowering, symbols[i], state.parts[i]);
     }
 }
 
@@ -134,14 +134,16 @@ static State combine_lanes(Reducing *reducing, State state) {
         State other = {0};
         for (int i = 0; i < count; i++) {
             Value own = state.parts[i];
-            Instruction *exchange = emit(lowering, OP_EXCHANGE, own->type, own->lanes, 1, &own);
+            Instruction *exchange =
+                emit_instruction(lowering, OP_EXCHANGE, own->type, own->lanes, 1, &own);
             exchange->bits = (Bits)distance;
             other.parts[i] = exchange;
         }
         state = combine(reducing, state, other);
     }
     for (int i = 0; i < count; i++) {
-        state.parts[i] = emit(lowering, OP_FIRST_LANE, state.parts[i]->type, 1, 1, &state.parts[i]);
+        state.parts[i] =
+            emit_instruction(lowering, OP_FIRST_LANE, state.parts[i]->type, 1, 1, &state.parts[i]);
     }
     return state;
 }

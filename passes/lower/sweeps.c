@@ -33,7 +33,7 @@ static void lower_point(Lowering *lowering, const Sweep *sweep) {
     for (int i = 0; i < sweep->stages.count; i++) {
         const Stage *stage = &sweep->stages.items[i];
         values[i] = lower(lowering, stage->value);
-        bind(lowering, stage->node->result, values[i]);
+        bind_value(lowering, stage->node->result, values[i]);
     }
     store_stages(lowering, sweep, values);
 }
@@ -44,7 +44,7 @@ static void step_scan(Lowering *lowering, const Expr *scan, const Value *variabl
     for (int i = 0; i < states.count; i++) {
         emit_set(lowering, variables[i], lower(lowering, states.steps[i]));
     }
-    bind(lowering, scan, lower(lowering, states.steps[0]));
+    bind_value(lowering, scan, lower(lowering, states.steps[0]));
 }
 
 static IndexLoop whole_range(Lowering *lowering, const Symbol *index, bool is_innermost) {

@@ -24,7 +24,7 @@ static Value size_parameter(Lowering *lowering, const Symbol *symbol) {
     if (place == kernel->sizes.count) {
         PUSH(lowering->ir->arena, kernel->sizes, symbol);
     }
-    Instruction *parameter = emit(lowering, OP_SYMBOL, TYPE_I64, 1, 0, NULL);
+    Instruction *parameter = emit_instruction(lowering, OP_SYMBOL, TYPE_I64, 1, 0, NULL);
     parameter->bits = (Bits)place;
     return parameter;
 }
@@ -32,7 +32,7 @@ static Value size_parameter(Lowering *lowering, const Symbol *symbol) {
 // A tail's spare lanes repeat its last index, so all that is known of the index holds in them too.
 static Value lane_indices(Lowering *lowering) {
     const Scope *scope = lowering->scope;
-    Value numbers = emit(lowering, OP_LANE_NUMBER, TYPE_I64, scope->lanes, 0, NULL);
+    Value numbers = emit_instruction(lowering, OP_LANE_NUMBER, TYPE_I64, scope->lanes, 0, NULL);
     Value indices = emit_binary(lowering, OP_ADD, bound_to(lowering, scope->first_lane), numbers);
     return scope->last_index ? emit_binary(lowering, OP_MIN, indices, scope->last_index) : indices;
 }
@@ -58,7 +58,7 @@ static Value lower_atom(Lowering *lowering, const Atom *atom) {
     Value value = bound_to(lowering, atom);
     if (!value) {
         value = compute_atom(lowering, atom);
-        bind(lowering, atom, value);
+        bind_value(lowering, atom, value);
     }
     return value;
 }
@@ -93,7 +93,7 @@ static Value lower_check(Lowering *lowering, const Expr *check) {
     const Expr *condition = check->operands[1];
     const Expr *fails = expr_binary(ir, OP_AND, guard, expr_unary(ir, OP_NOT, condition));
     open_if(lowering, in_any_lane(lowering, lower(lowering, fails)));
-    emit(lowering, OP_FAIL, TYPE_I64, 1, 0, NULL)->bits = (Bits)check->site->number;
+    emit_instruction(lowering, OP_FAIL, TYPE_I64, 1, 0, NULL)->bits = (Bits)check->site->number;
     // A thread that left its group would keep the others waiting at the next barrier.
     if (!target_has_groups(lowering->target) || lowering->nest->task_is_thread) {
         emit_nullary(lowering, OP_RETURN);
@@ -106,7 +106,7 @@ static Value lower_check(Lowering *lowering, const Expr *check) {
 static Value compute(Lowering *lowering, const Expr *expr) {
     switch (expr->op) {
     case OP_CONSTANT: {
-        Instruction *constant = emit(lowering, OP_CONSTANT, expr->type, 1, 0, NULL);
+        Instruction *constant = emit_instruction(lowering, OP_CONSTANT, expr->type, 1, 0, NULL);
         constant->bits = expr->bits;
         return constant;
     }
@@ -138,7 +138,7 @@ Value lower(Lowering *lowering, const Expr *expr) {
     if (name && value->id >= first_new_id && value == LAST(*lowering->scope->block)) {
         LAST(*lowering->scope->block)->name = name;
     }
-    bind(lowering, expr, value);
+    bind_value(lowering, expr, value);
     return value;
 }
 
