@@ -1,7 +1,8 @@
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
 set(layers)
-foreach(layer dcg_compiler dcg_codegen dcg_passes dcg_frontend dcg_ir dcg_formats dcg_support dcgrt)
+foreach(layer dcg_compiler dcg_codegen dcg_passes dcg_frontend dcg_ir dcg_formats dcg_support
+        dcgrt_static)
   if(TARGET ${layer})
     list(APPEND layers ${layer})
   endif()
