@@ -22,15 +22,15 @@ enum {
 
 typedef struct {
     char magic[8];
+    uint64_t checksum; // of all that follows it, up to the constants
     uint32_t version;
     uint32_t section_count;
-    uint64_t checksum; // of all that follows it, up to the constants
     uint64_t file_bytes;
     uint64_t constants_offset; // they run to the end of the file
     uint64_t constants_checksum;
 } HeaderRecord;
 
-enum { DCGX_CHECKED_FROM = offsetof(HeaderRecord, file_bytes) };
+enum { DCGX_CHECKED_FROM = offsetof(HeaderRecord, version) };
 
 // These follow the header.
 typedef struct {
