@@ -23,15 +23,3 @@ function(dcg_add_layer name)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
-
-# Defines `name`, the static library lib<output>.a, from the targets in ARGN. They are joined into
-# one object whose hidden symbols are made local, so that only the API can clash with a user's names.
-function(dcg_add_sealed_library name output)
-  set(object ${CMAKE_CURRENT_BINARY_DIR}/${output}.o)
-  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE parts)
-  add_custom_command(OUTPUT ${object} DEPENDS ${ARGN} ${parts} COMMAND_EXPAND_LISTS VERBATIM
-    COMMAND ${CMAKE_LINKER} -r -o ${object} "${parts}"
-    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${object})
-  add_library(${name} STATIC ${object})
-  set_target_properties(${name} PROPERTIES OUTPUT_NAME ${output} LINKER_LANGUAGE C)
-endfunction()

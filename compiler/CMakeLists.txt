@@ -1,8 +1,3 @@
-if(NOT (TARGET dcg_frontend AND TARGET dcg_passes AND TARGET dcg_codegen AND TARGET dcgrt
-        AND EXISTS ${PROJECT_SOURCE_DIR}/passes/pipeline.c AND EXISTS ${PROJECT_SOURCE_DIR}/codegen/module))
-  return()
-endif()
-
 find_package(Threads REQUIRED)
 set(public_headers ${CMAKE_CURRENT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/runtime/include)
 
@@ -14,9 +9,18 @@ set(layers dcg_compiler dcg_codegen dcg_passes dcg_frontend dcg_ir dcg_formats d
 get_target_property(system_libraries dcg_codegen LINK_LIBRARIES)
 list(REMOVE_ITEM system_libraries ${layers})
 
-dcg_add_sealed_library(libdcg_static dcg ${layers})
+# For the static one they are joined into one object whose hidden symbols are made local, so that
+# nothing but the API can clash with a user's names.
+list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+add_custom_command(OUTPUT dcg.o DEPENDS ${layers} COMMAND_EXPAND_LISTS VERBATIM
+  COMMAND ${CMAKE_LINKER} -r -o dcg.o "${objects}"
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden dcg.o)
+add_library(libdcg_static STATIC dcg.o)
+set_target_properties(libdcg_static PROPERTIES OUTPUT_NAME dcg LINKER_LANGUAGE C)
+
 add_library(libdcg SHARED $<TARGET_OBJECTS:dcg_compiler>)
 target_link_libraries(libdcg PRIVATE ${layers})
+target_link_options(libdcg PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(libdcg PROPERTIES OUTPUT_NAME dcg VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 foreach(library libdcg libdcg_static)

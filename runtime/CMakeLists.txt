@@ -7,8 +7,9 @@ target_include_directories(dcgrt_objects PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(dcgrt_objects PRIVATE DCG_VERSION="${PROJECT_VERSION}")
 
 add_library(dcgrt SHARED $<TARGET_OBJECTS:dcgrt_objects>)
-dcg_add_sealed_library(dcgrt_static dcgrt dcgrt_objects)
+add_library(dcgrt_static STATIC $<TARGET_OBJECTS:dcgrt_objects>)
 set_target_properties(dcgrt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(dcgrt_static PROPERTIES OUTPUT_NAME dcgrt)
 
 foreach(library dcgrt dcgrt_static)
   target_include_directories(${library} INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/include)

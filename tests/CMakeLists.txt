@@ -1,29 +1,19 @@
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
-set(layers)
-foreach(layer dcg_compiler dcg_codegen dcg_passes dcg_frontend dcg_ir dcg_formats dcg_support
-        dcgrt_static)
-  if(TARGET ${layer})
-    list(APPEND layers ${layer})
-  endif()
-endforeach()
-
 # Each tests/unit/NAME_test.c is a program, which may use any layer.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
 foreach(source ${unit_tests})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE ${layers} ${CMOCKA_LIBRARY})
+  target_link_libraries(${name} PRIVATE dcg_compiler dcgrt_static ${CMOCKA_LIBRARY})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
 # dcg-run, with a driver that runs GPU source on the host.
-if(TARGET dcg_cli)
-  add_executable(gpu-simulator gpu/simulator.c ${PROJECT_SOURCE_DIR}/tools/cli/dcg_run.c)
-  target_link_libraries(gpu-simulator PRIVATE dcg_cli ${CMAKE_DL_LIBS})
-  set_target_properties(gpu-simulator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-endif()
+add_executable(gpu-simulator gpu/simulator.c ${PROJECT_SOURCE_DIR}/tools/cli/dcg_run.c)
+target_link_libraries(gpu-simulator PRIVATE dcg_cli ${CMAKE_DL_LIBS})
+set_target_properties(gpu-simulator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 set(DCG_PYTHON ${PROJECT_SOURCE_DIR}/build/venv/bin/python CACHE FILEPATH
     "A Python with NumPy and pytest; tools/test.sh sets this one up")

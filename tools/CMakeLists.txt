@@ -17,10 +17,6 @@ add_executable(dcg-run cli/dcg_run.c)
 target_link_libraries(dcg-run PRIVATE dcg_cli)
 set_target_properties(dcg-run PROPERTIES DCG_SELF_CONTAINED ON)
 
-if(NOT TARGET libdcg_static)
-  return()
-endif()
-
 add_executable(dcg cli/dcg.c cli/inspect.c cli/report.c cli/sources.c)
 target_link_libraries(dcg PRIVATE dcg_cli libdcg_static)
 
