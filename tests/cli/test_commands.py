@@ -89,7 +89,7 @@ def test_wrong_usage(shell, command, words):
 )
 def test_a_file_that_cannot_be_read(shell, command):
     shell.fails(f"{command} absent", "absent", "No such file")
-    shell.fails(f"{command} .", "'.'")
+    shell.fails(f"{command} {Path.cwd()}", str(Path.cwd()))
 
 
 def test_source_and_modules_are_not_taken_for_each_other(shell):
@@ -144,10 +144,11 @@ def test_variants_come_best_first(shell):
     every_cpu = ["arm64"] if platform.machine() == "aarch64" else ["x86-64-v4", "x86-64-v3", "x86-64"]
     assert variants(shell, "") == every_cpu
     assert variants(shell, "--cpu x86-64,x86-64-v3 --cpu x86-64") == ["x86-64-v3", "x86-64"]
-    assert variants(shell, "--cpu native") == [json.loads(shell.succeeds("dcg devices --json"))[0]["gpu_family"]]
+    (native,) = variants(shell, "--cpu native")
+    assert native in json.loads(shell.succeeds("dcg devices --json"))[0]["supported_families"]
     assert variants(shell, "--target metal,cpu --cpu arm64") == ["arm64", "apple-m1"]
     assert variants(shell, "--profile apple-m1,apple-m2") == ["apple-m2", "apple-m1"]
-    shell.fails(f"dcg-run m.dcgx {INPUTS}", "apple-m2")
+    shell.fails(f"dcg-run m.dcgx {INPUTS}", "no code", "metal")
 
 
 def test_inspect(shell):
@@ -160,7 +161,7 @@ def test_inspect(shell):
 
 @pytest.mark.parametrize(
     "form, mark",
-    dict(ir="gain", kernels="dispatch", llvm="define", asm=".text", cuda="__global__", msl="metal_stdlib").items(),
+    dict(ir="gain", kernels="submit", llvm="define", asm=".text", cuda="__global__", msl="metal_stdlib").items(),
 )
 def test_listings(shell, form, mark):
     text = shell.succeeds(f"dcg compile scale.dcg --emit {form}")

@@ -207,7 +207,7 @@ def test_a_damaged_header(shell, fields, cause):
         ("--in x=x.npy --in gain=four.npy", ["'gain'", "f32[4]", "input 'x' has made C 3"]),
         ("--in x=x.npy --in gain=gain.npy --dim N=5", ["'x'", "--dim has made N 5"]),
         ("--in x=x.npy --in gain=gain.npy --dim M=5", ["'M' is not a dimension"]),
-        ("--in x=random --in gain=random --dim N=-1", ["'N'", "negative"]),
+        ("--in x=random --in gain=random --dim N=-1", ["N", "negative"]),
         ("--in x=x.npy --in gain=2", ["'gain'", "scalar"]),
         ("--in x=x.npy --in gian=gain.npy", ["'gian' is not an input", "gain: f32[C]"]),
         ("--in x=x.npy --in gain=gain.npy --out x=o.npy", ["'x' is not a result"]),
