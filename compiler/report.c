@@ -87,6 +87,10 @@ static void add_graph(Arena *arena, json_t *graphs, const Graph *graph, const An
     FOR_EACH (decision, analysis->decisions) {
         add_decision(arena, decisions, decision);
     }
+    json_t *optimizations = json_put(arena, object, "optimizations", json_object());
+    FOR_EACH (optimization, analysis->optimizations) {
+        json_put(arena, optimizations, optimization->name, json_integer(optimization->count));
+    }
 }
 
 static dcg_status analyse(Job *job) {

@@ -72,6 +72,8 @@ static const Poly *negation(Ir *ir, const Poly *condition) {
 
 static const Poly *apply_to_polys(Ir *ir, Opcode op, const Poly *a, const Poly *b) {
     switch (op) {
+    case OP_DIVIDE:
+        return poly_divide_sizes(ir, a, b);
     case OP_LESS_EQUAL:
         return negation(ir, poly_apply(ir, OP_LESS, b, a));
     case OP_NOT_EQUAL:
