@@ -5,7 +5,5 @@ include(cmake/Settings.cmake)
 
 # In the order of their dependencies.
 foreach(folder support formats ir frontend passes runtime codegen compiler tools examples tests)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
