@@ -18,7 +18,8 @@ static dcg_status read_header(dcg_module *module, const char *name, dcg_error *e
         return FAIL(error, DCG_ERROR_MODULE, "%s is empty", name);
     }
     memcpy(header, module->file, size < sizeof *header ? size : sizeof *header);
-    if (memcmp(header->magic, DCGX_MAGIC, size < sizeof DCGX_MAGIC ? size : sizeof DCGX_MAGIC)) {
+    size_t magic_bytes = size < sizeof header->magic ? size : sizeof header->magic;
+    if (memcmp(header->magic, DCGX_MAGIC, magic_bytes) != 0) {
         return FAIL(error, DCG_ERROR_MODULE, "%s is not a compiled module; 'dcg compile' makes one",
                     name);
     }

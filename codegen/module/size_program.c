@@ -1,6 +1,7 @@
 // From polynomials to size programs. Each polynomial and each operation is stored once.
 #include "codegen/module/writer.h"
 
+// NOLINTNEXTLINE(misc-redundant-expression): that they are the same is the point
 _Static_assert(MAX_RANK == DCG_MAX_RANK && MAX_DIMENSION == DCGX_MAX_DIMENSION,
                "the compiler proves things within the limits that the runtime enforces");
 

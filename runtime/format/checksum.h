@@ -5,6 +5,6 @@
 #include <stdint.h>
 #include <xxhash.h>
 
-static inline uint64_t dcgx_checksum(const void *bytes, size_t size) {
+__attribute__((nonnull)) static inline uint64_t dcgx_checksum(const void *bytes, size_t size) {
     return XXH64(bytes, size, 0);
 }

@@ -66,7 +66,7 @@ typedef enum {
     DCGX_SIZE_ILOG2 = 12, // of `left`
     DCGX_SIZE_LESS = 13,
     DCGX_SIZE_EQUAL = 14,
-    DCGX_SIZE_OP_COUNT
+    DCGX_SIZE_OP_COUNT = 15
 } SizeOp;
 
 // A size program lists its operations in postfix order. Operands are earlier results, named by

@@ -116,9 +116,8 @@ static void a_failure_abandons_the_job(void **state) {
 
 static void write_file(const char *path, const char *text) {
     FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fputs(text, file);
-    assert_int_equal(fclose(file), 0);
+    bool is_written = file && fputs(text, file) >= 0;
+    assert_true(file && fclose(file) == 0 && is_written);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
