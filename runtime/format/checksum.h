@@ -1,10 +1,15 @@
 // The checksum of a module's bytes. It detects damage, not tampering.
 #pragma once
 
-#define XXH_INLINE_ALL
 #include <stdint.h>
+
+// Static analysis needs xxHash's assertions, to know that only an empty input may be null.
+#ifdef __clang_analyzer__
+#define XXH_DEBUGLEVEL 1
+#endif
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
-__attribute__((nonnull)) static inline uint64_t dcgx_checksum(const void *bytes, size_t size) {
+static inline uint64_t dcgx_checksum(const void *bytes, size_t size) {
     return XXH64(bytes, size, 0);
 }
