@@ -18,18 +18,20 @@ static void refuse_recursion(Loader *loader, const Declaration *user, const Refe
     }
 }
 
-// Each call counts as a node. No more is expanded than the largest source could have spelled out.
+// Expanding takes work even where it makes no node, so calls are held to the limit on nodes too,
+// and no more is expanded than the largest source could have spelled out.
 static void measure_expansion(Loader *loader, Declaration *declaration) {
     declaration->expanded_tokens = declaration->token_count;
     FOR_EACH (mentioned, declaration->mentions) {
         const Declaration *callee = mentioned->declaration;
         if (callee->kind != DECLARATION_CONST && !callee->is_broken) {
+            declaration->expanded_nodes += callee->expanded_nodes;
             declaration->expanded_calls += 1 + callee->expanded_calls;
             declaration->expanded_tokens += callee->expanded_tokens;
         }
     }
     Name name = declaration->name;
-    if (declaration->expanded_calls > MAX_NODES) {
+    if (declaration->expanded_nodes > MAX_NODES || declaration->expanded_calls > MAX_NODES) {
         report_error(loader->reporter, name.location,
                      "'%s' passes the limit of 1,000,000 nodes after expansion", name.text);
         declaration->is_too_large = true;

@@ -14,7 +14,7 @@ static VariableKind kind_of_parameter(const Resolver *resolver, const ParameterS
 static void declare_parameter(Resolver *resolver, ParameterSyntax *parameter, VariableKind kind) {
     Name name = parameter->reference.name;
     Variable *variable = declare(resolver, kind, name);
-    variable->has_value = kind != VARIABLE_RESULT;
+    variable->has_value = kind != VARIABLE_RESULT || variable->hidden;
     parameter->reference.variable = variable;
     if (variable->hidden) {
         REFUSE(resolver, name.location, "'%s' is already %s", name.text,
@@ -125,7 +125,7 @@ static void resolve_returns(Resolver *resolver, Declaration *fn) {
 static void require_result_values(Resolver *resolver, const Declaration *kernel) {
     FOR_EACH (result, kernel->results) {
         const Variable *variable = result->reference.variable;
-        if (variable->has_value || variable->hidden) {
+        if (variable->has_value) {
             continue;
         }
         REFUSE(resolver, variable->name.location, "the result '%s' gets no value",

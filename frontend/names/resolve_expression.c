@@ -300,8 +300,7 @@ void close_binders(Resolver *resolver, const Binders *binders, bool has_declared
     FOR_EACH (place, binders->named) {
         const Binder *binder = *place;
         Name name = binder->index.name;
-        if (!binder->end && !has_declared_shape && binder->bare_subscripts.count == 0 &&
-            is_clean) {
+        if (!binder->end && !has_declared_shape && binder->bare_subscripts.count == 0 && is_clean) {
             REFUSE(resolver, name.location,
                    "the index '%s' has no extent: no subscript is that index alone", name.text);
             report_hint(resolver->reporter, "give it a bound, as in '%s < N'", name.text);

@@ -205,12 +205,21 @@ static void resolve_statement(Resolver *resolver, Statement *statement) {
     }
 }
 
+static bool surely_makes_node(const Statement *statement) {
+    if (statement->kind == STATEMENT_ASSIGNMENT) {
+        return statement->value->kind != SYNTAX_NAME && statement->value->kind != SYNTAX_CALL;
+    }
+    return statement->kind != STATEMENT_REQUIRE;
+}
+
 void resolve_statements(Resolver *resolver, const StatementList *statements) {
     FOR_EACH (statement, *statements) {
         int failures_before = resolver->failure_count;
         resolver->failures_before_statement = failures_before;
         resolve_statement(resolver, *statement);
         (*statement)->is_broken = resolver->failure_count > failures_before;
+        resolver->declaration->expanded_nodes +=
+            !is_in_fn(resolver) && surely_makes_node(*statement);
         resolver->has_broken_statement |= (*statement)->is_broken;
     }
 }

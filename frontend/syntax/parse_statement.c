@@ -118,8 +118,8 @@ static void parse_repeat(Parser *parser, Statement *statement) {
         advance(parser);
     }
     statement->value = parse_sum(parser);
-    expect(parser, TOKEN_OPEN_BRACE);
     enter_level(parser);
+    expect(parser, TOKEN_OPEN_BRACE);
     statement->body = parse_statements(parser);
     leave_level(parser);
     expect(parser, TOKEN_CLOSE_BRACE);
@@ -198,6 +198,6 @@ StatementList parse_statements(Parser *parser) {
             recover(parser, &opening);
         }
     }
-    parser->opening = (Token){0};
+    parser->opening = parser->token;
     return statements;
 }

@@ -203,8 +203,9 @@ struct Declaration {
     // From the resolver.
     bool is_resolved;
     ARRAY(Variable *) variables; // by slot
-    ARRAY(Reference) mentions; // of other declarations, one for each place
+    ARRAY(Reference) mentions;   // of other declarations, one for each place
     Visit visit;
+    int64_t expanded_nodes; // at least; the translator counts them exactly
     int64_t expanded_calls;
     int64_t expanded_tokens;
     bool is_too_large;

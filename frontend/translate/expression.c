@@ -6,6 +6,14 @@ Binding *binding_of(const Translator *translator, const Reference *reference) {
                                : map_get(&translator->constants, reference->declaration);
 }
 
+// Indices and states are asked about before they have values, while extents are inferred.
+bool is_scalar(const Translator *translator, const Reference *reference) {
+    const Variable *variable = reference->variable;
+    const Binding *binding = binding_of(translator, reference);
+    return binding->size || !is_error(binding->value) ||
+           (variable && (variable->kind == VARIABLE_INDEX || variable->kind == VARIABLE_STATE));
+}
+
 Type element_type(const Translator *translator, const ElementSyntax *element) {
     return element->variable.variable ? binding_of(translator, &element->variable)->typing.type
                                       : element->type;

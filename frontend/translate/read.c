@@ -171,7 +171,7 @@ const Tensor *tensor_read_by(Translator *translator, const Syntax *read, bool ma
         note_tensor(translator, tensor);
         return NULL;
     }
-    if (binding->size || !is_error(binding->value)) {
+    if (is_scalar(translator, &read->reference)) {
         report_error(translator->reporter, read->location,
                      "'%s' is a scalar, of rank 0, so it takes no subscripts", name);
     }

@@ -38,14 +38,13 @@ const Tensor *declared_tensor(Translator *translator, const ParameterSyntax *par
 
 static Operand translate_table(Translator *translator, const ParameterSyntax *parameter,
                                const Syntax *syntax) {
-    const Binding *binding =
-        syntax->kind == SYNTAX_NAME ? binding_of(translator, &syntax->reference) : NULL;
-    if (!binding || binding->size || !is_error(binding->value)) {
+    if (syntax->kind != SYNTAX_NAME || is_scalar(translator, &syntax->reference)) {
         report_error(translator->reporter, syntax->location,
                      "the parameter '%s' of a fn has a shape, so it takes the name of a tensor",
                      parameter->reference.name.text);
+        return (Operand){0};
     }
-    return tensor_operand(binding ? binding->tensor : NULL, syntax->location);
+    return tensor_operand(binding_of(translator, &syntax->reference)->tensor, syntax->location);
 }
 
 static bool translate_argument(Match *match, int position) {
@@ -179,28 +178,30 @@ static const Poly *callee_size(const Match *match, const Syntax *size) {
     return poly;
 }
 
+static bool refuse_size(const Match *match, int position, const Syntax *size, const Poly *wanted,
+                        const Poly *given) {
+    Ir *ir = match->translator->ir;
+    const char *written = excerpt(ir->arena, size->location);
+    const char *value = poly_string(ir, wanted);
+    const char *reason =
+        strcmp(written, value) == 0
+            ? arena_format(ir->arena, ": the sizes %s and %s differ", value, poly_string(ir, given))
+            : arena_format(ir->arena, ": here %s is %s, not %s", written, value,
+                           poly_string(ir, given));
+    bool is_dimension = size->kind == SYNTAX_NAME && size->reference.variable;
+    return refuse_argument(match, position,
+                           is_dimension ? callee_binding(match, &size->reference)->bound_by : 0,
+                           reason);
+}
+
 static bool check_sizes(Match *match, int position) {
-    Translator *translator = match->translator;
     const SyntaxList *sizes = &match->parameters[position].type.sizes;
-    Shape shape = operand_shape(translator, match->arguments[position].operand);
+    Shape shape = operand_shape(match->translator, match->arguments[position].operand);
     for (int i = 0; i < sizes->count; i++) {
-        const Syntax *size = sizes->items[i];
-        const Poly *wanted = callee_size(match, size);
+        const Poly *wanted = callee_size(match, sizes->items[i]);
         const Poly *given = shape.sizes[shape.rank - sizes->count + i];
-        if (wanted && wanted != given) {
-            bool is_dimension = size->kind == SYNTAX_NAME && size->reference.variable;
-            const char *reason = size->kind == SYNTAX_INTEGER
-                                     ? ""
-                                     : arena_format(translator->arena, ": here %s is %s, not %s",
-                                                    excerpt(translator->arena, size->location),
-                                                    poly_string(translator->ir, wanted),
-                                                    poly_string(translator->ir, given));
-            refuse_argument(match, position,
-                            is_dimension ? callee_binding(match, &size->reference)->bound_by : 0,
-                            reason);
-        }
         if (wanted != given) {
-            return false;
+            return wanted && refuse_size(match, position, sizes->items[i], wanted, given);
         }
     }
     return true;

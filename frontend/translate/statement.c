@@ -25,6 +25,11 @@ Destination destination_of(const Translator *translator, const Reference *target
 
 // A result or an inout has a known type even after an error, so what reads it is still checked.
 static void set_tensor(Translator *translator, const Reference *target, const Tensor *tensor) {
+    if (!tensor && translator->reporter->error_count == 0) {
+        translator->reporter->error_count++;
+        diagnose_bug(translator->reporter->diagnostics, "'%s', on line %d, was left with no value",
+                     target->name.text, target->name.location.line);
+    }
     Binding *binding = binding_of(translator, target);
     binding->tensor = tensor ? tensor : binding->declared;
 }

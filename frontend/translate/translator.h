@@ -169,6 +169,7 @@ void refuse_requirement(Reporter *reporter, const Requirement *requirement);
 
 // expression.c
 Binding *binding_of(const Translator *translator, const Reference *reference);
+bool is_scalar(const Translator *translator, const Reference *reference); // and not a tensor
 Type element_type(const Translator *translator, const ElementSyntax *element);
 Value translate_expression(Translator *translator, const Syntax *syntax);
 Value translate_scalar(Translator *translator, const Syntax *syntax);
