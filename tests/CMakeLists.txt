@@ -10,9 +10,11 @@ foreach(source ${unit_tests})
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
-# dcg-run, with a driver that runs GPU source on the host.
+# dcg-run, with a driver that runs GPU source on the host in place of the CPU's.
 add_executable(gpu-simulator gpu/simulator.c ${PROJECT_SOURCE_DIR}/tools/cli/dcg_run.c)
-target_link_libraries(gpu-simulator PRIVATE dcg_cli ${CMAKE_DL_LIBS})
+target_link_libraries(gpu-simulator PRIVATE
+  "$<FILTER:$<TARGET_OBJECTS:dcgrt_objects>,EXCLUDE,drivers/cpu/>" dcg_cli ${CMAKE_DL_LIBS})
+add_dependencies(gpu-simulator dcgrt_objects)
 set_target_properties(gpu-simulator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 set(DCG_PYTHON ${PROJECT_SOURCE_DIR}/build/venv/bin/python CACHE FILEPATH

@@ -135,10 +135,27 @@ static void print_call(Printer *printer, const char *callee, const Instruction *
     text_append(printer->text, ")");
 }
 
+// The dialect's unsigned built-in for a GROUP, GROUP_COUNT or THREAD, and otherwise null.
+static const char *built_in_for(const Dialect *dialect, Opcode op) {
+    switch (op) {
+    case OP_GROUP:
+        return dialect->group;
+    case OP_GROUP_COUNT:
+        return dialect->group_count;
+    case OP_THREAD:
+        return dialect->thread;
+    default:
+        return NULL;
+    }
+}
+
 // A signed operand as an unsigned one. A tree of wrapping operations converts only at its edges.
 static void print_as_unsigned(Printer *printer, const Instruction *value) {
     Type type = type_unsigned(value->type);
-    if (value->op == OP_CONSTANT && (int64_t)value->bits >= 0) {
+    const char *built_in = built_in_for(printer->dialect, value->op);
+    if (built_in) {
+        text_format(printer->text, "u64(%s)", built_in);
+    } else if (value->op == OP_CONSTANT && (int64_t)value->bits >= 0) {
         print_integer(printer, type, value->bits);
     } else if (printer->is_folded[value->id] && needs_unsigned(value)) {
         text_append(printer->text, "(");
@@ -209,13 +226,9 @@ void print_definition(Printer *printer, const Instruction *value) {
         text_append(printer->text, size_name(printer, (int)value->bits));
         break;
     case OP_GROUP:
-        text_format(printer->text, "i64(%s)", printer->dialect->group);
-        break;
     case OP_GROUP_COUNT:
-        text_format(printer->text, "i64(%s)", printer->dialect->group_count);
-        break;
     case OP_THREAD:
-        text_format(printer->text, "i64(%s)", printer->dialect->thread);
+        text_format(printer->text, "i64(%s)", built_in_for(printer->dialect, value->op));
         break;
     case OP_VARIABLE:
     case OP_GET:

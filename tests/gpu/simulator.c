@@ -1,5 +1,5 @@
-// A driver that runs GPU source on the host, with a fiber for each thread of a group. Linked before
-// the runtime, it takes the CPU driver's place in dcg-run.
+// A driver that runs GPU source on the host, with a fiber for each thread of a group. It
+// takes the CPU driver's place in dcg-run.
 //
 // SIMULATED_BACKEND is cuda or metal. SIMULATED_KERNELS is a library with a `simulate_NAME` for
 // each kernel NAME. Arguments are laid out as codegen/gpu/gpu.h tells drivers to.
