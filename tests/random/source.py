@@ -337,7 +337,7 @@ def write_source(program):
         source.spellings.add("import")
         source.files["library.dcg"], head = head, 'import "library.dcg"\n'
     head += "".join(
-        f"const {name} = {program.dimensions[name]}\n" for name in names if name in program.const_dimensions
+        f"const {name}: i64 = {program.dimensions[name]}\n" for name in names if name in program.const_dimensions
     )
     source.text = f"{head}{graph.replace('$', 'main', 1)}\n"
     return source
