@@ -99,7 +99,7 @@ def _attempt(outcome, action, *arguments):
 
 
 def compare(dcg, path, program, source, outcome, configuration):
-    """Raises a Disagreement, or crashes, unless all is well."""
+    """Raises a Disagreement, or crashes, unless all is well. At -O2 it gives the count of each optimisation."""
     first = None
     for turn, run in enumerate(_attempt(outcome, _runs, dcg, path, configuration) or (), program.seed):
         outputs = _attempt(outcome, _run_guarded, dcg, run, program, source, outcome, turn)
@@ -112,3 +112,6 @@ def compare(dcg, path, program, source, outcome, configuration):
             _check_values(output, stored, outcome.outputs[output.name])
             if stored.tobytes() != first[output].tobytes():
                 raise Disagreement("threads", f"the bits of {output.name} depend on the number of threads")
+    if configuration.is_reference or configuration.level < 2 or outcome.left_tensor:
+        return {}
+    return _attempt(outcome, dcg.analyse, path, configuration)["optimizations"]

@@ -62,17 +62,15 @@ def _summarise_if_right(dcg, folder, seed):
     program, outcome = sample.program, sample.outcome
     source = write_source(program)
     path, rows = save(source, folder), rows_of(sample, source)
-    configurations = _configurations(seed, program, source)
+    optimisations = {}
     try:
-        for configuration in configurations:
-            compare(dcg, path, program, source, outcome, configuration)
+        for configuration in _configurations(seed, program, source):
+            optimisations |= compare(dcg, path, program, source, outcome, configuration)
             rows |= {("configurations", name) for name in configuration.names(source.dimensions)}
     except Disagreement:
         return None
     summary = Summary(Counter(rows), _tightness(program, outcome))
-    if not outcome.left_tensor:
-        optimisations = dcg.analyse(path, configurations[-1])["optimizations"]
-        summary.rows.update({("optimisations", name): int(count > 0) for name, count in optimisations.items()})
+    summary.rows.update({("optimisations", name): int(count > 0) for name, count in optimisations.items()})
     return summary
 
 
