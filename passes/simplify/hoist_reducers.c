@@ -11,7 +11,7 @@ typedef struct {
     Map done;
 } Nesting;
 
-static void hoist_from_node(Context *context, Node *node, Block *output);
+static const Expr *hoist_from_term(Nesting *nesting, const Expr *reducer);
 static const Expr *hoist(Nesting *nesting, const Expr *expr);
 
 static bool has_extent(const SymbolList *indices, const Poly *extent) {
@@ -69,7 +69,10 @@ static const Expr *hoist_reducer(Nesting *nesting, const Expr *reducer) {
     Block outlined = {0};
     Node *node =
         outline(ir, nesting->node, reducer_name(reducer->reducer), &kept, reducer, &outlined);
-    hoist_from_node(nesting->context, node, nesting->output);
+    // The reducer itself stays where it now is, although it does not use `once`.
+    Nesting own = {nesting->context, node, nesting->output, node->indices, {0}};
+    node->value = hoist_from_term(&own, node->value);
+    PUSH(ir->arena, *nesting->output, node);
     nesting->context->counts[DID_HOISTED]++;
     return expr_replace(ir, expr_element(ir, node->result, kept.items), once,
                         expr_integer(ir, TYPE_I64, 0));
