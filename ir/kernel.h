@@ -31,8 +31,11 @@
 //   STORE offset value [mask]      scalar offset the lanes are consecutive; with a vector each has
 //   its
 //                                  own. A lane whose mask is false touches no memory and loads 0.
-//   VARIABLE initial               Declares a variable, whose only uses are:
-//   GET variable
+//   STREAM offset value            Without groups: a STORE of consecutive lanes that will not be
+//   read
+//                                  soon. It may bypass the caches if it is aligned to its own size.
+//   PREFETCH offset                Without groups: starts to fetch an element, which need not
+//   exist. VARIABLE initial               Declares a variable, whose only uses are: GET variable
 //   SET variable value
 //   FOR begin end step             Runs `body` with itself at begin, begin + step ... while below
 //                                  end. All are scalar i64, and the step is positive.

@@ -107,6 +107,8 @@ enum {
     X(ANY_LANE,    "any_lane",    1,  1, IN_KERNEL) \
     X(LOAD,        "load",       -1,  1, IN_KERNEL) \
     X(STORE,       "store",      -1,  1, IN_KERNEL | GIVES_NOTHING) \
+    X(STREAM,      "stream",      2,  1, IN_KERNEL | GIVES_NOTHING) \
+    X(PREFETCH,    "prefetch",    1,  1, IN_KERNEL | GIVES_NOTHING) \
     X(VARIABLE,    "variable",    1,  0, IN_KERNEL) \
     X(GET,         "get",         1,  0, IN_KERNEL) \
     X(SET,         "set",         2,  0, IN_KERNEL | GIVES_NOTHING) \

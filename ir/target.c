@@ -12,7 +12,7 @@
 // have no f32 functions: inlined polynomials are faster than a call for each lane.
 #define ANY_CPU \
     .backend = BACKEND_CPU, .group_threads = 1, .has_f64 = true, \
-    .cores = 4, .cache_bytes = 512 * KIB, \
+    .cores = 4, .cache_bytes = 512 * KIB, .last_cache_bytes = 12 * KIB * KIB, \
     .memory_bytes_per_ns = 30, .core_memory_bytes_per_ns = 18, \
     .dispatch_ns = 1000, .submission_ns = 200
 

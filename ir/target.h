@@ -29,9 +29,10 @@ typedef struct {
     bool has_f32_function[OPCODE_COUNT];
 
     // Rates, for the cost model.
-    int cores;                       // that work side by side: CPU cores, or GPU multiprocessors
-    int64_t cache_bytes;             // that one core can count on
-    double memory_bytes_per_ns;      // of all cores together, reads and writes added up
+    int cores;                  // that work side by side: CPU cores, or GPU multiprocessors
+    int64_t cache_bytes;        // that one core can count on
+    int64_t last_cache_bytes;   // beyond which data come from memory; 0 if no hint can help that
+    double memory_bytes_per_ns; // of all cores together, reads and writes added up
     double core_memory_bytes_per_ns; // of one core alone
     double core_cache_bytes_per_ns;
     double core_operations_per_ns; // simple f32 operations on single elements, with all lanes busy

@@ -21,6 +21,8 @@
     X(COPY_REMOVED,    "copies_removed") \
     X(IN_PLACE,        "updates_in_place") \
     X(SWAPPED,         "buffers_swapped") \
+    X(STREAMED,        "stores_streamed") \
+    X(PREFETCHED,      "rows_prefetched") \
     X(BATCHED,         "submissions_saved")
 // clang-format on
 

@@ -1,5 +1,5 @@
-// Loads and stores: plain, masked, gathered and scattered. None assumes more than an element's
-// alignment.
+// Loads and stores: plain, masked, gathered, scattered and streamed. None assumes more than an
+// element's alignment.
 #include "codegen/cpu/emitter.h"
 
 #include <llvm/Config/llvm-config.h>
@@ -66,22 +66,68 @@ static LLVMValueRef emit_masked(Emitter *emitter, const char *name, const Access
     return call;
 }
 
+// The address is not `inbounds`, because a lane that is off, or a prefetch, may lie anywhere.
+static LLVMValueRef emit_address(Emitter *emitter, const Instruction *access) {
+    LLVMValueRef offset = llvm_operand(emitter, access, 0);
+    return LLVMBuildGEP2(emitter->builder, llvm_type(emitter, access->buffer->type, 1),
+                         map_get(&emitter->buffers, access->buffer), &offset, 1, "");
+}
+
+static LLVMValueRef emit_stream(Emitter *emitter, Access access, unsigned bytes) {
+    LLVMBuilderRef builder = emitter->builder;
+    LLVMBasicBlockRef aligned = llvm_block(emitter, "stream");
+    LLVMBasicBlockRef unaligned = llvm_block(emitter, "store");
+    LLVMBasicBlockRef after = llvm_block(emitter, "stored");
+    LLVMValueRef address =
+        LLVMBuildPtrToInt(builder, access.address, llvm_type(emitter, TYPE_I64, 1), "");
+    LLVMValueRef excess =
+        LLVMBuildAnd(builder, address, llvm_integer(emitter, TYPE_I64, bytes - 1), "");
+    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, excess, ""), aligned, unaligned);
+
+    LLVMPositionBuilderAtEnd(builder, unaligned);
+    emit_plain(emitter, &access);
+    LLVMBuildBr(builder, after);
+
+    LLVMPositionBuilderAtEnd(builder, aligned);
+    access.alignment = bytes;
+    LLVMValueRef store = emit_plain(emitter, &access);
+    const char kind[] = "nontemporal";
+    LLVMMetadataRef one = LLVMValueAsMetadata(llvm_integer(emitter, TYPE_I32, 1));
+    LLVMSetMetadata(
+        store, LLVMGetMDKindIDInContext(emitter->context, kind, sizeof kind - 1),
+        LLVMMetadataAsValue(emitter->context, LLVMMDNodeInContext2(emitter->context, &one, 1)));
+    LLVMBuildBr(builder, after);
+
+    LLVMPositionBuilderAtEnd(builder, after);
+    emitter->has_streamed = true;
+    return store;
+}
+
+LLVMValueRef emit_prefetch(Emitter *emitter, const Instruction *prefetch) {
+    enum { FOR_READING = 0, INTO_SECOND_LEVEL = 2, OF_DATA = 1 };
+    LLVMValueRef arguments[] = {emit_address(emitter, prefetch),
+                                llvm_integer(emitter, TYPE_I32, FOR_READING),
+                                llvm_integer(emitter, TYPE_I32, INTO_SECOND_LEVEL),
+                                llvm_integer(emitter, TYPE_I32, OF_DATA)};
+    return emit_intrinsic(emitter, (Intrinsic){"llvm.prefetch", {llvm_pointer_type(emitter)}},
+                          arguments, COUNT_OF(arguments));
+}
+
 LLVMValueRef emit_access(Emitter *emitter, const Instruction *instruction) {
-    bool is_store = instruction->op == OP_STORE;
+    bool is_store = instruction->op != OP_LOAD;
     const Instruction *mask = access_mask(instruction);
     Type type = instruction->buffer->type;
     int lanes = is_store ? instruction->operands[1]->lanes : instruction->lanes;
-    LLVMValueRef base = map_get(&emitter->buffers, instruction->buffer);
-    LLVMValueRef offset = llvm_operand(emitter, instruction, 0);
-    // The address is not `inbounds`, because a lane that is off may lie anywhere.
     Access access = {
         .type = llvm_type(emitter, type, lanes),
-        .address =
-            LLVMBuildGEP2(emitter->builder, llvm_type(emitter, type, 1), base, &offset, 1, ""),
+        .address = emit_address(emitter, instruction),
         .stored = is_store ? llvm_operand(emitter, instruction, 1) : NULL,
         .mask = mask ? emitter->values[mask->id] : NULL,
         .alignment = (unsigned)type_bytes(type),
     };
+    if (instruction->op == OP_STREAM) {
+        return emit_stream(emitter, access, (unsigned)(lanes * type_bytes(type)));
+    }
     if (instruction->operands[0]->lanes > 1) {
         access.mask = mask ? access.mask : LLVMConstAllOnes(llvm_type(emitter, TYPE_BOOL, lanes));
         return emit_masked(emitter, is_store ? "llvm.masked.scatter" : "llvm.masked.gather",

@@ -21,6 +21,7 @@ typedef struct {
     Map buffers;                 // from a KernelBuffer to its address
     Map lane_arrays;             // from a vector type to room for a call's operands
     LLVMBasicBlockRef loop_exit; // where a BREAK goes
+    bool has_streamed;
 } Emitter;
 
 // emitter.c. An f16 or a bf16 is an i16, and a bool is an i1.
@@ -53,8 +54,9 @@ void emit_loop_end(Emitter *emitter, Loop loop, LLVMValueRef step);
 LLVMValueRef emit_frame_field(Emitter *emitter, size_t offset);
 LLVMValueRef emit_frame_item(Emitter *emitter, size_t offset, LLVMTypeRef type, uint64_t place);
 
-// access.c: LOAD and STORE.
+// access.c: LOAD, STORE and STREAM; and PREFETCH.
 LLVMValueRef emit_access(Emitter *emitter, const Instruction *instruction);
+LLVMValueRef emit_prefetch(Emitter *emitter, const Instruction *prefetch);
 
 // arithmetic.c: the operations with an ON_ flag, and casts.
 LLVMValueRef emit_arithmetic(Emitter *emitter, const Instruction *instruction);

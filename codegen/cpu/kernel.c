@@ -138,7 +138,10 @@ static LLVMValueRef emit_instruction(Emitter *emitter, const Instruction *instru
         return emit_lane_operation(emitter, instruction);
     case OP_LOAD:
     case OP_STORE:
+    case OP_STREAM:
         return emit_access(emitter, instruction);
+    case OP_PREFETCH:
+        return emit_prefetch(emitter, instruction);
     case OP_VARIABLE:
         return emit_variable(emitter, instruction);
     case OP_GET:
@@ -245,12 +248,17 @@ static void emit_entry(Emitter *emitter, const Kernel *kernel, LLVMValueRef body
                                        llvm_pointer_type(emitter), i - FIRST_BUFFER);
     }
     LLVMBuildCall2(emitter->builder, LLVMGlobalGetValueType(body), body, arguments, count, "");
+    // Streaming stores are not ordered with the atomics by which a thread reports that it is done.
+    if (emitter->has_streamed) {
+        LLVMBuildFence(emitter->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
+    }
     LLVMBuildRetVoid(emitter->builder);
 }
 
 void emit_kernel(Emitter *emitter, const Kernel *kernel) {
     emitter->values = NEW_ARRAY(emitter->arena, LLVMValueRef, kernel->instruction_count);
     emitter->buffers = (Map){0};
+    emitter->has_streamed = false;
     emitter->lane_arrays = (Map){0};
     int parameter_count = FIRST_BUFFER;
     FOR_EACH (buffer, kernel->buffers) {

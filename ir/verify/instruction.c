@@ -203,6 +203,10 @@ static const char *operation_fault(const Instruction *instruction, const Target 
     case OP_LOAD:
     case OP_STORE:
         return access_fault(instruction);
+    case OP_STREAM:
+        return operands[0]->lanes == 1 ? access_fault(instruction) : "needs a scalar offset";
+    case OP_PREFETCH:
+        return unless(is_scalar(operands[0], TYPE_I64), "needs a scalar i64 offset");
     case OP_VARIABLE:
     case OP_GET:
         return unless(are_alike(instruction, operands[0]), "differs from its operand in type");

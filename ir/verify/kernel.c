@@ -109,6 +109,11 @@ static const char *operands_fault(const Verifier *verifier, const Instruction *i
     return NULL;
 }
 
+static const char *foreign_buffer_fault(const Verifier *verifier, const Instruction *access) {
+    bool is_known = access->buffer && map_get(&verifier->buffers, access->buffer);
+    return is_known ? NULL : "uses a buffer that is not the kernel's";
+}
+
 // What an instruction needs of the kernel and the target around it.
 static const char *context_fault(const Verifier *verifier, const Instruction *instruction) {
     const Kernel *kernel = verifier->kernel;
@@ -125,9 +130,11 @@ static const char *context_fault(const Verifier *verifier, const Instruction *in
         return target_has_groups(verifier->target) ? NULL : "needs a target with groups";
     case OP_LOAD:
     case OP_STORE:
-        return instruction->buffer && map_get(&verifier->buffers, instruction->buffer)
-                   ? NULL
-                   : "uses a buffer that is not the kernel's";
+        return foreign_buffer_fault(verifier, instruction);
+    case OP_STREAM:
+    case OP_PREFETCH:
+        return target_has_groups(verifier->target) ? "needs a target without groups"
+                                                   : foreign_buffer_fault(verifier, instruction);
     case OP_BREAK:
         return verifier->loop_depth > 0 ? NULL : "is outside every loop";
     case OP_FAIL:

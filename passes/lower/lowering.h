@@ -67,7 +67,8 @@ bool varies(const Lowering *lowering, const Expr *expr);
 // memory.c
 void allot_scratch(Lowering *lowering);
 Value lower_read(Lowering *lowering, const Expr *read);
-void lower_store(Lowering *lowering, const Expr *element, Value value);
+void lower_store(Lowering *lowering, const Stage *stage, Value value);
+void lower_prefetch(Lowering *lowering, const Expr *read);
 const KernelBuffer *exchange_area(Lowering *lowering, Type type, int state);
 Value emit_load(Lowering *lowering, const KernelBuffer *buffer, Type type, int lanes, Value offset,
                 Value mask);

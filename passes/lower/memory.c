@@ -1,8 +1,8 @@
 // Lowers reads and writes of tensors to loads and stores on flat buffers.
 #include "passes/lower/lowering.h"
 
-// Each row in a thread's scratch starts on a cache line.
-enum { SCRATCH_ALIGNMENT = 64 };
+// Each row in a thread's scratch starts on one, and each prefetch fetches one.
+enum { CACHE_LINE_BYTES = 64 };
 
 typedef struct {
     KernelBuffer *buffer;
@@ -71,7 +71,7 @@ static void allot_row(Lowering *lowering, const Stage *stage, const Poly **lines
     if (is_shared) {
         home->buffer->length = elements->range.high > 0 ? elements->range.high : 1;
     } else {
-        int per_line = SCRATCH_ALIGNMENT / type_bytes(tensor->type);
+        int per_line = CACHE_LINE_BYTES / type_bytes(tensor->type);
         home->layout.start = poly_scale(ir, *lines_used, per_line);
         *lines_used = poly_add(ir, *lines_used, poly_divide_up(ir, elements, per_line));
     }
@@ -87,7 +87,7 @@ void allot_scratch(Lowering *lowering) {
             }
         }
     }
-    lowering->dispatch.scratch_bytes = poly_scale(lowering->ir, lines_used, SCRATCH_ALIGNMENT);
+    lowering->dispatch.scratch_bytes = poly_scale(lowering->ir, lines_used, CACHE_LINE_BYTES);
 }
 
 const KernelBuffer *exchange_area(Lowering *lowering, Type type, int state) {
@@ -132,6 +132,12 @@ typedef struct {
     int lanes;
 } Address;
 
+static const Expr *in_first_lane(Lowering *lowering, const Expr *offset) {
+    const Scope *scope = lowering->scope;
+    return expr_replace(lowering->ir, offset, scope->lane_index,
+                        expr_symbol(lowering->ir, scope->first_lane));
+}
+
 static Address lower_address(Lowering *lowering, const Expr *read, const Home *home) {
     Ir *ir = lowering->ir;
     const Scope *scope = lowering->scope;
@@ -142,7 +148,7 @@ static Address lower_address(Lowering *lowering, const Expr *read, const Home *h
         return (Address){lower(lowering, offset), guard ? in_any_lane(lowering, guard) : NULL, 1};
     }
     if (pattern == ACCESS_CONSECUTIVE) {
-        offset = expr_replace(ir, offset, scope->lane_index, expr_symbol(ir, scope->first_lane));
+        offset = in_first_lane(lowering, offset);
     }
     Value value = lower(lowering, offset);
     if (pattern == ACCESS_SCATTERED) {
@@ -167,14 +173,38 @@ Value lower_read(Lowering *lowering, const Expr *read) {
                      address.mask);
 }
 
-void lower_store(Lowering *lowering, const Expr *element, Value value) {
-    const Home *home = home_of(lowering, element->tensor);
+// Streaming part of a line would cost more than it saves.
+static bool covers_whole_lines(Address address, Type type) {
+    return !address.mask && address.offset->lanes == 1 && type != TYPE_BOOL &&
+           address.lanes * type_bytes(type) >= CACHE_LINE_BYTES;
+}
+
+void lower_store(Lowering *lowering, const Stage *stage, Value value) {
+    const Home *home = home_of(lowering, stage->element->tensor);
     home->buffer->is_written = true;
-    Address address = lower_address(lowering, element, home);
+    Address address = lower_address(lowering, stage->element, home);
     // Lanes that share an address belong to a tensor with no elements, and are never reached.
     if (value->lanes > address.lanes) {
         value = emit_instruction(lowering, OP_FIRST_LANE, value->type, 1, 1, &value);
     }
-    emit_store(lowering, home->buffer, address.offset, with_lanes(lowering, value, address.lanes),
-               address.mask);
+    value = with_lanes(lowering, value, address.lanes);
+    if (stage->is_streamed && covers_whole_lines(address, value->type)) {
+        Value operands[] = {address.offset, value};
+        emit_instruction(lowering, OP_STREAM, value->type, value->lanes, 2, operands)->buffer =
+            home->buffer;
+    } else {
+        emit_store(lowering, home->buffer, address.offset, value, address.mask);
+    }
+}
+
+void lower_prefetch(Lowering *lowering, const Expr *read) {
+    Ir *ir = lowering->ir;
+    const Home *home = home_of(lowering, read->tensor);
+    const Expr *first = in_first_lane(lowering, read_offset(ir, read, &home->layout));
+    int per_line = CACHE_LINE_BYTES / type_bytes(read->type);
+    for (int lane = 0; lane < lowering->scope->lanes; lane += per_line) {
+        Value offset =
+            lower(lowering, expr_binary(ir, OP_ADD, first, expr_integer(ir, TYPE_I64, lane)));
+        emit_instruction(lowering, OP_PREFETCH, TYPE_I64, 1, 1, &offset)->buffer = home->buffer;
+    }
 }

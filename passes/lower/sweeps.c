@@ -20,7 +20,7 @@ static void store_stages(Lowering *lowering, const Sweep *sweep, const Value *va
             open_if(lowering, emit_binary(lowering, OP_EQUAL, thread, emit_index(lowering, 0)));
             is_first_thread_only = true;
         }
-        lower_store(lowering, stage->element, values[i]);
+        lower_store(lowering, stage, values[i]);
     }
     if (is_first_thread_only) {
         close_scope(lowering);
@@ -29,6 +29,9 @@ static void store_stages(Lowering *lowering, const Sweep *sweep, const Value *va
 
 // All loads come before any store, which lets a stage overwrite a tensor that another one reads.
 static void lower_point(Lowering *lowering, const Sweep *sweep) {
+    FOR_EACH (read, sweep->prefetches) {
+        lower_prefetch(lowering, *read);
+    }
     Value *values = NEW_ARRAY(lowering->ir->arena, Value, sweep->stages.count);
     for (int i = 0; i < sweep->stages.count; i++) {
         const Stage *stage = &sweep->stages.items[i];

@@ -2,6 +2,7 @@
 #include "passes/plan/assemble.h"
 
 #include "passes/lower/lower.h"
+#include "passes/plan/cache_hints.h"
 
 typedef struct {
     Context *context;
@@ -21,10 +22,11 @@ static Dispatch copy_dispatch(Assembler *assembler, const Action *copy) {
     return dispatch;
 }
 
-static Dispatch kernel_dispatch(Assembler *assembler, const Nest *nest) {
+static Dispatch kernel_dispatch(Assembler *assembler, Nest *nest) {
     Context *context = assembler->context;
     Arena *arena = context->ir->arena;
     const char *name = kernel_name(arena, context->graph, assembler->plan->kernels.count);
+    choose_cache_hints(context, nest, assembler->storage);
     Dispatch dispatch = lower_nest(context, nest, assembler->storage, name);
     PUSH(arena, assembler->plan->kernels, dispatch.kernel);
     return dispatch;

@@ -17,6 +17,7 @@ typedef struct {
     const Node *node;
     // In scratch, only the elements of one grid point exist at a time. Otherwise it is in memory.
     bool in_scratch;
+    bool is_streamed;    // past the caches, wherever whole lines are written
     const Expr *element; // a READ of the place that is written; its guard says whether it is
     const Expr *value;
 } Stage;
@@ -24,6 +25,7 @@ typedef struct {
 typedef struct {
     SymbolList indices;  // outermost first, the grid's among them
     ARRAY(Stage) stages; // in order
+    ExprList prefetches; // reads that other sweeps will make, to be fetched along the way
 } Sweep;
 
 // The cost model's account of one dispatch.

@@ -127,6 +127,10 @@ Storage assign_buffers(Context *context, ActionList *actions) {
     return storage;
 }
 
+bool has_buffer(const Storage *storage, const Tensor *tensor) {
+    return map_get(&storage->numbers, tensor) != NULL;
+}
+
 int buffer_of(const Storage *storage, const Tensor *tensor) {
     return *(const int *)map_get(&storage->numbers, tensor);
 }

@@ -16,4 +16,6 @@ typedef struct {
 // Adds the copies, and the swaps of each repeat, to the actions.
 Storage assign_buffers(Context *context, ActionList *actions);
 
+// A tensor in scratch has none.
+bool has_buffer(const Storage *storage, const Tensor *tensor);
 int buffer_of(const Storage *storage, const Tensor *tensor);

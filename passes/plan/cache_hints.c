@@ -1,0 +1,125 @@
+// Neither hint can change a result.
+//
+// A plain store first fetches the line that it is about to overwrite; a streaming one does not. And
+// a kernel of several sweeps would leave memory idle while it computes on a row, and then wait for
+// the next: so its longest sweep fetches what the others are going to need.
+#include "passes/plan/cache_hints.h"
+
+#include "passes/cost/cost.h"
+#include "passes/schedule/access.h"
+
+static bool outgrows_caches(const Context *context, double bytes) {
+    int64_t capacity = context->target->last_cache_bytes;
+    return capacity > 0 && bytes >= (double)capacity;
+}
+
+static bool reads_buffer_of(const TensorList *inputs, const Storage *storage,
+                            const Tensor *tensor) {
+    FOR_EACH (input, *inputs) {
+        if (has_buffer(storage, *input) &&
+            buffer_of(storage, *input) == buffer_of(storage, tensor)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void choose_streams(Context *context, Nest *nest, const Storage *storage) {
+    TensorList inputs = nest_inputs(context->ir, nest);
+    FOR_EACH (sweep, nest->sweeps) {
+        FOR_EACH (stage, (*sweep)->stages) {
+            const Tensor *tensor = stage->node->result;
+            stage->is_streamed =
+                !stage->in_scratch && !nest_is_sequential(nest) &&
+                outgrows_caches(context, poly_estimate(tensor_bytes(context->ir, tensor))) &&
+                !reads_buffer_of(&inputs, storage, tensor);
+            context->counts[DID_STREAMED] += stage->is_streamed;
+        }
+    }
+}
+
+// The sweep with the most arithmetic among those that are one spread loop, or -1.
+static int longest_sweep(Ir *ir, const Nest *nest) {
+    int longest = -1;
+    double most = -1;
+    for (int i = 0; i < nest->sweeps.count; i++) {
+        const Sweep *sweep = nest->sweeps.items[i];
+        SymbolList inner = inner_indices(ir->arena, nest, sweep);
+        double operations = count_operations(ir, sweep->stages.items[0].value);
+        if (inner.count == 1 && nest_lanes(nest, inner.items[0]) > 1 && operations > most) {
+            longest = i;
+            most = operations;
+        }
+    }
+    return longest;
+}
+
+// The index along which a read runs through one row for each task, or null.
+static const Symbol *row_index_of(Ir *ir, const Nest *nest, const Expr *read) {
+    const Symbol *along = NULL;
+    for (int i = 0; i < read->symbols->count; i++) {
+        const Symbol *symbol = read->symbols->items[i];
+        if (symbol->kind != SYMBOL_COUNTER && !list_has_symbol(&nest->grid, symbol)) {
+            if (along) {
+                return NULL;
+            }
+            along = symbol;
+        }
+    }
+    Layout layout = row_major_layout(ir, read->tensor);
+    const Expr *offset = read_offset(ir, read, &layout);
+    bool is_row = along && along->extent && offset->poly && expr_uses(offset, LAST(nest->grid)) &&
+                  access_pattern(ir, offset, along, symbols_only(ir, along)) == ACCESS_CONSECUTIVE;
+    return is_row ? along : NULL;
+}
+
+typedef struct {
+    Context *context;
+    const Nest *nest;
+    Sweep *fetcher;
+    Map fetched; // the tensors
+} Prefetching;
+
+static void prefetch_row(Prefetching *prefetching, const Expr *read, bool of_next_task) {
+    Ir *ir = prefetching->context->ir;
+    const Nest *nest = prefetching->nest;
+    const Symbol *index = inner_indices(ir->arena, nest, prefetching->fetcher).items[0];
+    const Symbol *along = row_index_of(ir, nest, read);
+    if (!along || along->extent != index->extent || map_get(&prefetching->fetched, read->tensor)) {
+        return;
+    }
+    map_put(ir->arena, &prefetching->fetched, read->tensor, read);
+    Substitution ahead = {.ir = ir};
+    const Poly *task = poly_offset(ir, poly_symbol(ir, LAST(nest->grid)), of_next_task);
+    substitution_bind(&ahead, LAST(nest->grid), expr_poly(ir, task));
+    substitution_bind(&ahead, along, expr_symbol(ir, index));
+    PUSH(ir->arena, prefetching->fetcher->prefetches, expr_substitute(&ahead, read));
+    prefetching->context->counts[DID_PREFETCHED]++;
+}
+
+static void choose_prefetches(Context *context, Nest *nest, const Storage *storage) {
+    int fetcher = longest_sweep(context->ir, nest);
+    double row_bytes = nest->work.bytes / nest->work.tasks;
+    if (fetcher < 0 || row_bytes > (double)context->target->cache_bytes / 2) {
+        return;
+    }
+    Prefetching prefetching = {context, nest, nest->sweeps.items[fetcher], {0}};
+    for (int i = 0; i < nest->sweeps.count; i++) {
+        ExprList exprs = sweep_exprs(context->ir->arena, nest->sweeps.items[i]);
+        FOR_EACH (expr, exprs) {
+            if (i != fetcher && (*expr)->op == OP_READ && has_buffer(storage, (*expr)->tensor)) {
+                prefetch_row(&prefetching, *expr, i < fetcher);
+            }
+        }
+    }
+}
+
+void choose_cache_hints(Context *context, Nest *nest, const Storage *storage) {
+    if (context->level < OPTIMIZE_FULLY || !outgrows_caches(context, nest->work.bytes)) {
+        return;
+    }
+    choose_streams(context, nest, storage);
+    if (nest->sweeps.count > 1 && nest->grid.count > 0) {
+        choose_prefetches(context, nest, storage);
+    }
+}
