@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from library import Dcg
 
-HANG_SECONDS = 120
+HANG_SECONDS = 60
 M_PERTURB = -6  # has glibc fill what malloc gives, so that a read of an unwritten temporary shows
 
 
