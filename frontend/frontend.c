@@ -41,13 +41,19 @@ static Program translate_graphs(Translator *translator, const Loader *loader, co
     return graphs;
 }
 
-// Callers go first, so that a fn is expanded through one of them if it has any.
+// Callers go first, so that a fn is checked through one of them if it has any.
 static void check_uncalled_fns(Translator *translator, const DeclarationList *ordered) {
+    Map reached = {0};
     for (int i = ordered->count - 1; i >= 0; i--) {
         const Declaration *declaration = ordered->items[i];
         if (declaration->kind == DECLARATION_FN && !declaration->is_broken &&
-            !declaration->module->source->is_built_in) {
+            !declaration->module->source->is_built_in && !map_get(&reached, declaration)) {
             check_uncalled_fn(translator, declaration);
+        }
+        if (map_get(&translator->bindings, declaration) || map_get(&reached, declaration)) {
+            FOR_EACH (mentioned, declaration->mentions) {
+                map_put(translator->arena, &reached, mentioned->declaration, declaration);
+            }
         }
     }
 }

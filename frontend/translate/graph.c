@@ -111,9 +111,6 @@ Graph *translate_graph(Translator *translator, const Declaration *declaration,
 
 // A fn of plain scalars means the same at every call, so it can be checked without one.
 void check_uncalled_fn(Translator *translator, const Declaration *fn) {
-    if (map_get(&translator->bindings, fn)) {
-        return;
-    }
     FOR_EACH (parameter, fn->parameters) {
         const TypeSyntax *type = &parameter->type;
         if (type->is_dim || has_shape(type) || type->element.variable.variable) {
