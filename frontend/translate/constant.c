@@ -4,9 +4,6 @@
 #include "frontend/translate/translator.h"
 #include "ir/interpreter/interpreter.h"
 
-_Static_assert((int)ELEMENT_COUNT == (int)TYPE_COUNT && (int)MAX_STORED_RANK == (int)MAX_RANK,
-               "a stored array is a tensor as it is");
-
 // Untyped arithmetic is folded as it is translated. Anything else, such as a call of a fn, is run
 // as a graph of one node, so that it has the value that it would have in any graph.
 static const Expr *run_to_constant(Translator *translator, const Expr *expr, Name name) {

@@ -14,16 +14,20 @@ Typing operand_typing(Operand operand) {
     return operand.tensor ? (Typing){operand.tensor->type, false} : typing_of(operand.value);
 }
 
+static Shape draft_shape(const Translator *translator, const Draft *draft) {
+    Shape shape = {.rank = draft->rank};
+    for (int axis = 0; axis < shape.rank; axis++) {
+        const Symbol *index = draft->axes[shape.rank - 1 - axis].index;
+        shape.sizes[axis] = index ? index->extent : poly_constant(translator->ir, 1);
+    }
+    return shape;
+}
+
 Shape operand_shape(const Translator *translator, Operand operand) {
     if (operand.tensor) {
         return shape_of(operand.tensor);
     }
-    Shape shape = {.rank = operand.draft ? operand.draft->rank : 0};
-    for (int axis = 0; axis < shape.rank; axis++) {
-        const Symbol *index = operand.draft->axes[shape.rank - 1 - axis].index;
-        shape.sizes[axis] = index ? index->extent : poly_constant(translator->ir, 1);
-    }
-    return shape;
+    return operand.draft ? draft_shape(translator, operand.draft) : (Shape){0};
 }
 
 Operand translate_operand(Translator *translator, const Syntax *syntax) {
@@ -70,7 +74,7 @@ static bool fits_declared(Translator *translator, Operand operand, Destination d
     report_error(translator->reporter, operand.value.location,
                  "%s '%s' has the shape %s, but this value has the shape %s", destination.role,
                  destination.name.text, shape_string(translator, shape_of(declared)),
-                 shape_string(translator, operand_shape(translator, operand)));
+                 shape_string(translator, draft_shape(translator, draft)));
     note_tensor(translator, declared);
     if (culprit) {
         note_tensor(translator, culprit);
@@ -113,8 +117,8 @@ static const Tensor *store_elements(Translator *translator, Operand operand,
     if (!value || (destination.declared && !fits_declared(translator, operand, destination))) {
         return NULL;
     }
-    Shape shape =
-        destination.declared ? shape_of(destination.declared) : operand_shape(translator, operand);
+    Shape shape = destination.declared ? shape_of(destination.declared)
+                                       : draft_shape(translator, operand.draft);
     return define_from_draft(translator, operand.draft, value, destination.name, shape);
 }
 

@@ -236,7 +236,7 @@ const Tensor *translate_definition(Translator *translator, const Statement *stat
 const Tensor *translate_update(Translator *translator, const Statement *statement);
 
 // scan.c
-Value translate_scan(Translator *translator, const ScanSyntax *scan, const Type *wanted);
+Value translate_scan(Translator *translator, const ScanSyntax *syntax, const Type *wanted);
 
 // repeat.c
 void translate_repeat(Translator *translator, const Statement *statement);

@@ -39,7 +39,7 @@ static const char *try_source(Fixture *fixture, const char *text) {
     Source *source = NEW(&fixture->arena, Source);
     *source = (Source){.path = "folder/test.dcg", .text = text, .size = strlen(text)};
     fixture->diagnostics.text = (Text){.arena = &fixture->arena};
-    fixture->program = (Program){0};
+    fixture->program.count = 0;
     translate_source(&fixture->ir, source, &fixture->options, &fixture->diagnostics,
                      &fixture->program);
     return text_string(&fixture->diagnostics.text);
