@@ -125,7 +125,7 @@ static const Tensor *store_elements(Translator *translator, Operand operand,
 const Tensor *store_operand(Translator *translator, Operand operand, Destination destination) {
     const Tensor *tensor = operand.tensor;
     if (!tensor) {
-        return store_elements(translator, operand, destination);
+        return operand.draft ? store_elements(translator, operand, destination) : NULL;
     }
     if ((!destination.type || *destination.type == tensor->type) &&
         (!destination.declared || tensors_have_same_shape(destination.declared, tensor))) {

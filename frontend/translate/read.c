@@ -48,13 +48,27 @@ static bool broadcast_rest(Translator *translator, Access *access) {
     return true;
 }
 
+// An index that has a value has a range that is not empty.
+static bool is_poly_inside(Ir *ir, const Poly *subscript, const Poly *size) {
+    Facts facts = {0};
+    for (int i = 0; i < subscript->symbols->count; i++) {
+        const Poly *extent = subscript->symbols->items[i]->extent;
+        if (extent) {
+            PUSH(ir->arena, facts, poly_offset(ir, extent, -1));
+        }
+    }
+    const Poly *room = poly_offset(ir, poly_subtract(ir, size, subscript), -1);
+    return prove_nonnegative_given(ir, subscript, &facts) &&
+           prove_nonnegative_given(ir, room, &facts);
+}
+
 static bool is_proven_inside(Ir *ir, const Expr *subscript, const Poly *size) {
     const Symbol *index = subscript->poly ? poly_as_symbol(subscript->poly) : NULL;
     if (index && index->extent == size) {
         return true;
     }
     if (subscript->poly) {
-        return prove_nonnegative(ir, subscript->poly) && prove_less(ir, subscript->poly, size);
+        return is_poly_inside(ir, subscript->poly, size);
     }
     return subscript->range.low >= 0 && range_is_bounded(subscript->range) &&
            prove_less(ir, poly_constant(ir, subscript->range.high), size);

@@ -77,7 +77,7 @@ static void each_read_gets_the_cheapest_check(void **state) {
         int sites;
     } READS[] = {
         {"x[i, N - 1 - i]", 0, 0},
-        {"x[i / 2, max(i - 1, 0)]", 0, 0},
+        {"x[i / 2, (i + 1) % N]", 0, 0},
         {"x.zero[i - 1, ids[i]]", 0, 0},
         {"x[i, M] + x[M, i]", 1, 0},
         {"sum[k < M](x[i, k])", 1, 0},
