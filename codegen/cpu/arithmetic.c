@@ -2,6 +2,8 @@
 // neither contract nor regroup floats.
 #include "codegen/cpu/emitter.h"
 
+#include <string.h>
+
 typedef enum { SIGNED, UNSIGNED, FLOAT, KIND_COUNT } Kind;
 
 // Each operation is in one of these three tables, unless it is unary or the C library does it.
@@ -98,6 +100,28 @@ static LLVMValueRef emit_float_conversion(Emitter *emitter, const Instruction *c
     return LLVMBuildFPCast(builder, value, type, "");
 }
 
+// NEON has no conversion from 64-bit integers to f32. LLVM 19 goes by way of f64, which rounds
+// twice, so there each lane is converted by itself.
+static LLVMValueRef emit_to_float(Emitter *emitter, const Instruction *cast) {
+    LLVMBuilderRef builder = emitter->builder;
+    Type from = cast->operands[0]->type;
+    LLVMOpcode op = type_is_signed(from) ? LLVMSIToFP : LLVMUIToFP;
+    LLVMValueRef value = llvm_operand(emitter, cast, 0);
+    LLVMTypeRef type = llvm_type(emitter, cast->type, cast->lanes);
+    if (cast->lanes == 1 || type_bytes(from) <= type_bytes(cast->type) ||
+        strcmp(emitter->target->family, "arm64") != 0) {
+        return LLVMBuildCast(builder, op, value, type, "");
+    }
+    LLVMValueRef result = LLVMGetPoison(type);
+    for (int i = 0; i < cast->lanes; i++) {
+        LLVMValueRef lane = llvm_integer(emitter, TYPE_I32, (uint64_t)i);
+        LLVMValueRef integer = LLVMBuildExtractElement(builder, value, lane, "");
+        LLVMValueRef real = LLVMBuildCast(builder, op, integer, LLVMGetElementType(type), "");
+        result = LLVMBuildInsertElement(builder, result, real, lane, "");
+    }
+    return result;
+}
+
 LLVMValueRef emit_cast(Emitter *emitter, const Instruction *cast) {
     LLVMBuilderRef builder = emitter->builder;
     LLVMValueRef value = llvm_operand(emitter, cast, 0);
@@ -114,7 +138,7 @@ LLVMValueRef emit_cast(Emitter *emitter, const Instruction *cast) {
         return emit_float_conversion(emitter, cast);
     }
     if (to == FLOAT) {
-        return LLVMBuildCast(builder, from == SIGNED ? LLVMSIToFP : LLVMUIToFP, value, type, "");
+        return emit_to_float(emitter, cast);
     }
     return LLVMBuildIntCast2(builder, value, type, from == SIGNED, "");
 }

@@ -15,7 +15,7 @@
 #include <string.h>
 #include <ucontext.h>
 
-enum { MAX_GROUP_THREADS = 1024, STACK_BYTES = 1 << 20 };
+enum { MAX_GROUP_THREADS = 1024, STACK_BYTES = 1 << 20, CACHE_LINE_BYTES = 64 };
 enum { CUDA_DIRECT_BUFFERS = 256, METAL_DIRECT_BUFFERS = 29, METAL_SIZES = 29, METAL_STATUS = 30 };
 
 typedef struct {
@@ -69,7 +69,9 @@ static void start_fiber(Fiber *fiber) {
     getcontext(&context);
     fiber->stack = malloc(STACK_BYTES);
     require(fiber->stack, "no memory for a stack");
-    context.uc_stack = (stack_t){.ss_sp = fiber->stack, .ss_size = STACK_BYTES};
+    // Stacks that all start at one place in a page would fight over a few sets of the cache.
+    size_t stagger = (size_t)(fiber - simulator.fibers) * CACHE_LINE_BYTES;
+    context.uc_stack = (stack_t){.ss_sp = fiber->stack, .ss_size = STACK_BYTES - stagger};
     makecontext(&context, fiber_main, 0);
     setcontext(&context);
 }

@@ -25,8 +25,10 @@ PTXAS = shutil.which("ptxas")
 
 AS_OPENCL = "-x cl -cl-std=clc++2021 -cl-no-stdinc -Xclang -cl-ext=-all,+cl_khr_fp16 -fsyntax-only -Werror".split()
 # Undefined behaviour traps, so an index outside a shared array or a signed overflow fails the case.
-FOR_HOST = "-x c++ -std=c++14 -O1 -shared -fPIC -ffp-contract=off -fsanitize=undefined -fsanitize-trap=all".split()
-IGNORING_METAL = ["-Wno-unknown-attributes", "-Wno-unknown-pragmas", f"-I{STAND_INS}"]
+FOR_HOST = "-x c++ -std=c++14 -shared -fPIC -ffp-contract=off -fsanitize=undefined -fsanitize-trap=all".split()
+# Metal's attributes and pragmas mean nothing to Clang, and a program may well compare a value with itself.
+WITH_STAND_INS = ["-Wno-unknown-attributes", "-Wno-unknown-pragmas", "-Wno-tautological-compare", f"-I{STAND_INS}"]
+LONG_SOURCE = 20_000  # characters; optimising more takes longer than it saves
 
 Case = runpy.run_path(str(CASES / "run"))["Case"]
 
@@ -65,14 +67,15 @@ class SimulatedCase(Case):
 
     def check_and_build_kernels(self, library):
         if self.options.module == "cuda":
-            succeed(PTXAS, "--gpu-name=sm_75", "-O1", self.emit("ptx"), "-o", self.folder / "case.cubin")
+            succeed(PTXAS, "--gpu-name=sm_75", "-O0", self.emit("ptx"), "-o", self.folder / "case.cubin")
             source = '#include "cuda_built_ins"\n' + self.emit("cuda").read_text()
         else:
             path = self.emit("msl")
-            succeed(CLANG, *AS_OPENCL, *IGNORING_METAL, path)
+            succeed(CLANG, *AS_OPENCL, *WITH_STAND_INS, path)
             source = path.read_text()
         (self.folder / "host.cpp").write_text(with_entries(source))
-        succeed(CLANG, *FOR_HOST, *IGNORING_METAL, self.folder / "host.cpp", "-o", library, "-lm")
+        level = "-O1" if len(source) < LONG_SOURCE else "-O0"
+        succeed(CLANG, level, *FOR_HOST, *WITH_STAND_INS, self.folder / "host.cpp", "-o", library, "-lm")
 
     def dcg(self, *words, suffix=""):
         if not suffix:

@@ -222,6 +222,17 @@ static void test_vectors_are_whole_and_invariants_are_hoisted(void **state) {
     assert_contains(listing_of(b, LISTING_ASSEMBLY), "%zmm1");
 }
 
+// FCVT and FCVTN narrow doubles, so either would mean a second rounding.
+static void test_arm64_rounds_wide_integers_to_f32_once(void **state) {
+    Builder *b = *state;
+    start_plan(b, "arm64");
+    keep(b, unary(b, OP_CONVERT, TYPE_F32, unknown(b, TYPE_I64, 4)));
+    keep(b, unary(b, OP_CONVERT, TYPE_F32, unknown(b, TYPE_U64, 4)));
+    const char *assembly = listing_of(b, LISTING_ASSEMBLY);
+    assert_contains(assembly, "ucvtf");
+    assert_null(strstr(assembly, "fcvt"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         BUILDER_TEST(test_lanes_that_are_off_touch_no_memory),
@@ -232,6 +243,7 @@ int main(void) {
         BUILDER_TEST(test_no_allowed_operation_needs_a_library),
         BUILDER_TEST(test_a_library_call_is_caught),
         BUILDER_TEST(test_vectors_are_whole_and_invariants_are_hoisted),
+        BUILDER_TEST(test_arm64_rounds_wide_integers_to_f32_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
