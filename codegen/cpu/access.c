@@ -39,6 +39,28 @@ static LLVMValueRef emit_guarded_scalar(Emitter *emitter, const Access *access) 
     return loaded;
 }
 
+// For AVX2, LLVM 19 splits an access that is wider than a register. Where it can tell that all the
+// lanes of one part are off, it may then load that part with no mask at all. Passing the mask
+// through an empty piece of assembly keeps it from telling.
+static LLVMValueRef hide_split_mask(Emitter *emitter, LLVMValueRef mask, Type type, int lanes) {
+    enum { AVX2_BYTES = 32 };
+    if (emitter->target->vector_bytes != AVX2_BYTES || lanes * type_bytes(type) <= AVX2_BYTES) {
+        return mask;
+    }
+    LLVMBuilderRef builder = emitter->builder;
+    LLVMTypeRef lane = LLVMIntTypeInContext(emitter->context, (unsigned)(8 * AVX2_BYTES / lanes));
+    LLVMTypeRef filled = llvm_with_lanes(lane, lanes);
+    LLVMTypeRef signature = LLVMFunctionType(filled, &filled, 1, false);
+    const char constraints[] = "=x,0";
+    LLVMValueRef identity = LLVMGetInlineAsm(signature, "", 0, constraints, sizeof constraints - 1,
+                                             false, false, LLVMInlineAsmDialectATT, false);
+    LLVMValueRef hidden = LLVMBuildSExt(builder, mask, filled, "");
+    hidden = LLVMBuildCall2(builder, signature, identity, &hidden, 1, "");
+    LLVMAddCallSiteAttribute(hidden, LLVMAttributeFunctionIndex,
+                             llvm_attribute(emitter, "memory", 0));
+    return LLVMBuildICmp(builder, LLVMIntSLT, hidden, LLVMConstNull(filled), "");
+}
+
 // All four intrinsics take: [value] address alignment mask [value of the lanes that are off]. From
 // LLVM 22, the alignment is an attribute of the address instead.
 static LLVMValueRef emit_masked(Emitter *emitter, const char *name, const Access *access) {
@@ -139,5 +161,6 @@ LLVMValueRef emit_access(Emitter *emitter, const Instruction *instruction) {
     if (lanes == 1) {
         return emit_guarded_scalar(emitter, &access);
     }
+    access.mask = hide_split_mask(emitter, access.mask, type, lanes);
     return emit_masked(emitter, is_store ? "llvm.masked.store" : "llvm.masked.load", &access);
 }
