@@ -36,7 +36,7 @@ static void merge(Ir *ir, Share *a, Share *b) {
     kept->start = a->start < b->start ? a->start : b->start;
     kept->end = a->end > b->end ? a->end : b->end;
     kept->parameter = a->parameter > b->parameter ? a->parameter : b->parameter;
-    kept->is_swapped |= absorbed->is_swapped;
+    kept->swap_count += absorbed->swap_count;
     kept->wanders |= absorbed->wanders;
     absorbed->merged_into = kept;
 }

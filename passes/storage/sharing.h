@@ -10,7 +10,7 @@ typedef struct Share {
     int end;
     int parameter; // or -1
     bool is_read_only;
-    bool is_swapped;
+    int swap_count;
     // After a repeat, the runtime can return the caller's memory to its place only if that went
     // back and forth between two buffers. One that is swapped in any other way cannot be a
     // parameter's.

@@ -27,15 +27,18 @@ static bool is_a_current(const Assignment *assignment, const Repeat *repeat, con
 }
 
 static void add_exchange(Assignment *assignment, Exchange exchange) {
-    Share *current = share_of(&assignment->shares, exchange.current);
-    Share *spare = share_of(&assignment->shares, exchange.spare);
-    bool wanders = current->is_swapped || spare->is_swapped ||
-                   is_a_current(assignment, exchange.repeat->node->repeat, spare);
-    current->wanders |= wanders;
-    spare->wanders = true;
-    current->is_swapped = spare->is_swapped = true;
+    share_of(&assignment->shares, exchange.current)->swap_count++;
+    share_of(&assignment->shares, exchange.spare)->swap_count++;
     PUSH(assignment->context->ir->arena, assignment->exchanges, exchange);
     assignment->context->counts[DID_SWAPPED]++;
+}
+
+static void mark_wanderers(Assignment *assignment, Exchange exchange) {
+    Share *current = share_of(&assignment->shares, exchange.current);
+    Share *spare = share_of(&assignment->shares, exchange.spare);
+    current->wanders |= current->swap_count > 1 || spare->swap_count > 1 ||
+                        is_a_current(assignment, exchange.repeat->node->repeat, spare);
+    spare->wanders = true;
 }
 
 // Brings each `next` into the buffer of its `current`: for free if they can share, or by a swap.
@@ -47,6 +50,7 @@ static void carry_over(Assignment *assignment, Action *action) {
         try_sharing(shares, carried->current, carried->next);
         PUSH(assignment->context->ir->arena, holders, carried->next);
     }
+    int first_exchange = assignment->exchanges.count;
     for (int i = 0; i < holders.count; i++) {
         const Tensor *current = repeat->carried.items[i].current;
         if (share_of(shares, holders.items[i]) == share_of(shares, current)) {
@@ -58,6 +62,9 @@ static void carry_over(Assignment *assignment, Action *action) {
                 holders.items[later] = holders.items[i];
             }
         }
+    }
+    for (int i = first_exchange; i < assignment->exchanges.count; i++) {
+        mark_wanderers(assignment, assignment->exchanges.items[i]);
     }
 }
 
