@@ -14,7 +14,8 @@ endforeach()
 add_executable(gpu-simulator gpu/simulator.c ${PROJECT_SOURCE_DIR}/tools/cli/dcg_run.c)
 target_link_libraries(gpu-simulator PRIVATE
   "$<FILTER:$<TARGET_OBJECTS:dcgrt_objects>,EXCLUDE,drivers/cpu/>" dcg_cli ${CMAKE_DL_LIBS})
-target_compile_options(gpu-simulator PRIVATE -O2) # it changes fibers hundreds of millions of times
+# It changes stacks hundreds of millions of times, which AddressSanitizer cannot follow.
+target_compile_options(gpu-simulator PRIVATE -O2 -fno-sanitize=address)
 add_dependencies(gpu-simulator dcgrt_objects)
 set_target_properties(gpu-simulator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -18,6 +18,16 @@
 enum { MAX_GROUP_THREADS = 1024, STACK_BYTES = 1 << 20, CACHE_LINE_BYTES = 64 };
 enum { CUDA_DIRECT_BUFFERS = 256, METAL_DIRECT_BUFFERS = 29, METAL_SIZES = 29, METAL_STATUS = 30 };
 
+// Fibers change by long jumps, because swapcontext makes a system call each time. The built-in ones
+// are several times as fast as the C library's, but not every compiler has them on every machine.
+#ifdef __x86_64__
+#define MARK(place) __builtin_setjmp((void **)(place))
+#define JUMP(place) __builtin_longjmp((void **)(place), 1)
+#else
+#define MARK(place) _setjmp(place)
+#define JUMP(place) _longjmp(place, 1)
+#endif
+
 typedef struct {
     void *stack; // null until it is first needed
     jmp_buf resume;
@@ -44,12 +54,16 @@ static void require(bool holds, const char *fault) {
     }
 }
 
-// Fibers change by longjmp, because swapcontext makes a system call each time.
+// A built-in jump may not be in the same function as a mark.
+__attribute__((noinline)) static void jump(jmp_buf place) {
+    JUMP(place);
+}
+
 static void pause_fiber(bool is_waiting) {
     Fiber *fiber = &simulator.fibers[simulator.simulation->thread_position_in_threadgroup];
     fiber->is_waiting = is_waiting;
-    if (!_setjmp(fiber->resume)) {
-        _longjmp(simulator.scheduler, 1);
+    if (!MARK(fiber->resume)) {
+        jump(simulator.scheduler);
     }
 }
 
@@ -79,11 +93,11 @@ static void start_fiber(Fiber *fiber) {
 // Runs a thread to its next barrier, and gives true; or to the end of the kernel.
 static bool advance(unsigned thread) {
     simulator.simulation->thread_position_in_threadgroup = thread;
-    if (!_setjmp(simulator.scheduler)) {
+    if (!MARK(simulator.scheduler)) {
         if (!simulator.fibers[thread].stack) {
             start_fiber(&simulator.fibers[thread]);
         }
-        _longjmp(simulator.fibers[thread].resume, 1);
+        jump(simulator.fibers[thread].resume);
     }
     return simulator.fibers[thread].is_waiting;
 }
