@@ -4,55 +4,54 @@
 // Operands of arithmetic have the same lanes. Values of f16 and bf16 are only bits to be moved.
 //
 // Arithmetic is that of the language, and appears only in these cases:
-//   NEGATE ADD SUBTRACT MULTIPLY   Integers wrap. Floats are never contracted or regrouped.
-//   DIVIDE ABS                     Floats.
-//   MIN MAX                        Integers.
-//   SHIFT_LEFT SHIFT_RIGHT         The count is from 0 to below the width.
-//   QUOTIENT REMAINDER             As C's / and %, never by 0 and never overflowing. For floats,
-//   fmod. FLOOR CEIL TRUNC ROUND         Where the target has_rounding. FMA Always fused. Without
-//   has_fma it is rare, and may be a call. APPROXIMATE operations         Where the target record
-//   has them. CONVERT                        Between integers; from a bool to an integer; from an
-//   integer of 32
-//                                  or 64 bits to f32 or f64; between f32 and f64; and between f16
-//                                  and f32 where the target has_f16_conversion.
-//   TO_INTEGER                     From f32 or f64 to an integer of 32 or 64 bits that can hold it.
-//   BITCAST                        Between types of one width, other than bool.
+//   NEGATE ADD SUBTRACT MULTIPLY  Integers wrap. Floats are never contracted or regrouped.
+//   DIVIDE ABS                    Floats.
+//   MIN MAX                       Integers.
+//   SHIFT_LEFT SHIFT_RIGHT        The count is from 0 to below the width.
+//   QUOTIENT REMAINDER            As C's /, % and fmod. Integers never divide by 0 or overflow.
+//   FLOOR CEIL TRUNC ROUND        Where the target has_rounding.
+//   FMA                           Always fused. Without has_fma it is rare, and may be a call.
+//   APPROXIMATE operations        Where the target record has them.
+//   CONVERT                       Between integers; from a bool to an integer; from an integer of
+//                                 32 or 64 bits to f32 or f64; between f32 and f64; and between
+//                                 f16 and f32 where the target has_f16_conversion.
+//   TO_INTEGER                    From f32 or f64 to an integer of 32 or 64 bits that holds it.
+//   BITCAST                       Between types of one width, other than bool.
 //
 // The other instructions, with their operands:
-//   CONSTANT                       `bits`, in every lane.
-//   SYMBOL                         The kernel's size parameter number `bits`, an i64.
-//   FIRST_TASK END_TASK            Without groups: the tasks that this call does, as i64.
-//   GROUP GROUP_COUNT THREAD       With groups: this group, their number, and this thread in it, as
-//   i64. LANE_NUMBER                    0, 1, 2 ... in an integer type. SPLAT scalar In every lane.
-//   EXCHANGE vector                Lane n takes the value of lane n ^ `bits`.
-//   FIRST_LANE vector              A scalar.
-//   ANY_LANE vector                Whether any lane of bools is true.
-//   LOAD offset [mask]             From `buffer`; the offset is an i64 and counts elements. With a
-//   STORE offset value [mask]      scalar offset the lanes are consecutive; with a vector each has
-//   its
-//                                  own. A lane whose mask is false touches no memory and loads 0.
-//   STREAM offset value            Without groups: a STORE of consecutive lanes that will not be
-//   read
-//                                  soon. It may bypass the caches if it is aligned to its own size.
-//   PREFETCH offset                Without groups: starts to fetch an element, which need not
-//   exist. VARIABLE initial               Declares a variable, whose only uses are: GET variable
+//   CONSTANT                      `bits`, in every lane.
+//   SYMBOL                        The kernel's size parameter number `bits`, an i64.
+//   FIRST_TASK END_TASK           Without groups: the tasks that this call does, as i64.
+//   GROUP GROUP_COUNT THREAD      With groups: this group, their number, and this thread in it.
+//   LANE_NUMBER                   0, 1, 2 ... in an integer type.
+//   SPLAT scalar                  In every lane.
+//   EXCHANGE vector               Lane n takes the value of lane n ^ `bits`.
+//   FIRST_LANE vector             A scalar.
+//   ANY_LANE vector               Whether any lane of bools is true.
+//   LOAD offset [mask]            From `buffer`; the offset is an i64 and counts elements. With a
+//   STORE offset value [mask]     scalar offset the lanes are consecutive, and with a vector each
+//                                 has its own. A lane that is off touches no memory and loads 0.
+//   STREAM offset value           Without groups: a STORE of consecutive lanes that will not be
+//                                 read soon. If aligned to its own size, it may bypass the caches.
+//   PREFETCH offset               Without groups: starts to fetch an element, which may not exist.
+//   VARIABLE initial              Declares a variable, whose only uses are:
+//   GET variable
 //   SET variable value
-//   FOR begin end step             Runs `body` with itself at begin, begin + step ... while below
-//                                  end. All are scalar i64, and the step is positive.
-//   IF condition                   Runs `body` if a scalar bool is true.
-//   BREAK RETURN                   Leave the innermost FOR, or the kernel. Each ends the body of an
-//   IF. BARRIER                        Waits for the whole group, and makes its stores, to any
-//   space,
-//                                  visible within it.
-//   FAIL                           Writes `bits`, the number of a check site, to the status word.
+//   FOR begin end step            Runs `body` with itself at begin, begin + step ... while below
+//                                 end. All are scalar i64, and the step is positive.
+//   IF condition                  Runs `body` if a scalar bool is true.
+//   BREAK RETURN                  Leave the innermost FOR, or the kernel, as the last thing in an
+//                                 IF.
+//   BARRIER                       Waits for the whole group, and makes its stores, to any space,
+//                                 visible within it.
+//   FAIL                          Writes `bits`, the number of a check site, to the status word.
 #pragma once
 
 #include "ir/expr.h"
 
 typedef enum {
     SPACE_DEVICE,  // bound by the dispatch. One that is written overlaps no other.
-    SPACE_SCRATCH, // without groups: all are views of the calling thread's one block, from its
-                   // start
+    SPACE_SCRATCH, // without groups: each is a view of the whole of the thread's one block
     SPACE_SHARED,  // with groups: `length` elements for each group
 } AddressSpace;
 
