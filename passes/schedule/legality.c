@@ -54,7 +54,7 @@ bool is_read_once(const Candidate *candidate) {
 static const char *obstacle_to_inlining_loop(const Candidate *candidate) {
     const Use *use = &candidate->readers->uses.items[0];
     if (!is_read_once(candidate)) {
-        return "its loop would run more than once for an element";
+        return "inlining it would repeat its loop";
     }
     if (!expr_is_true(read_guard(use->read))) {
         return "it has a loop, and is read only under a condition";

@@ -30,3 +30,11 @@ def test_an_example_compiles(source, tmp_path):
     words = ["compile", "--cpu", "native", "-o", tmp_path / "example.dcgx"] if has_graph else ["check"]
     done = subprocess.run([os.environ["DCG"], *words, path], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_readme_shows_the_real_report(tmp_path):
+    text = (ROOT / "README.md").read_text("utf-8")
+    source, command, shown = re.search(r"```dcg\n(.*?)```\s*```console\n\$ dcg (.*?)\n(.*?)```", text, re.S).groups()
+    (tmp_path / "softmax.dcg").write_text(source, "utf-8")
+    dcg = Path(os.environ["DCG"]).resolve()
+    assert subprocess.run([dcg, *command.split()], cwd=tmp_path, capture_output=True, text=True).stdout == shown
