@@ -134,6 +134,19 @@ def redefinition(scope, target=None):
     return define(scope, target, make_value)
 
 
+def combination(scope, tensors, target=None):
+    """Reads each of the tensors, so that what it defines depends on them all."""
+    element = widened((target or tensors[0]).type)
+
+    def make_value(inner):
+        value = converted(element, reads.plain_read(inner, tensors[0]))
+        for tensor in tensors[1:]:
+            value = _joined(scope, value, reads.plain_read(inner, tensor))
+        return value
+
+    return define(scope, target or new_tensor(scope, element, tensors[0].shape, False), make_value)
+
+
 def scan(scope):
     dice, shape = scope.dice, some_shape(scope)
     axes = [axis for axis, size in enumerate(shape) if size != s.ELLIPSIS and scope.value(size) <= MOST_SCAN_STEPS]

@@ -98,7 +98,7 @@ def _draft_program(dice):
     scope.new_input(scope.some_type(), some_shape(scope) or some_shape(scope) or scope.sizes[:1])
     for _ in range(dice.choice((1, 2, 2, 3, 3, 4, 5))):
         body += statements.some_statements(scope)
-        if isinstance(body[-1], s.Define) and dice.chance(0.06):
+        if isinstance(body[-1], s.Define) and dice.chance(0.08):
             body += statements.duplicate(scope, body[-1])
             draft.patterns.add("duplicate")
     outputs = _outputs(scope, tuple(body))

@@ -9,7 +9,7 @@ import functions
 import kernels
 import reads
 import syntax as s
-from definitions import contraction, definition, redefinition, row_reduction, scan, siblings, stencil
+from definitions import combination, contraction, definition, redefinition, row_reduction, scan, siblings, stencil
 from elements import FLOATS
 from expressions import ARITHMETIC_TYPES, expression, literal
 from scope import Index
@@ -121,7 +121,30 @@ def update(scope, target=None):
     return statements + defining(scope, s.Update(binders, s.read(target, subscripts), op, value, where))
 
 
+def old_and_new(scope):
+    """Something is made from a tensor before that changes, and is used only afterwards."""
+    source = some_tensor(scope)
+    if source is None:
+        return None
+    before = combination(scope, [source] * scope.dice.randint(1, 2))
+    change = scope.dice.pick({update: 3, redefinition: 1})(scope, source)
+    return before + change + combination(scope, [before[0].target, source])
+
+
 # ---- Control
+
+
+def invariant_twins(scope):
+    """A repeat computes something that does not change, and the same is computed again after it."""
+    source = some_tensor(scope)
+    if source is None:
+        return None
+    start = combination(scope, [source])
+    carried, inner = start[0].target, replace(scope, tensors=list(scope.tensors))
+    invariant = combination(inner, [source, source])
+    body = invariant + combination(inner, [carried, invariant[0].target], carried)
+    loop = s.Repeat(s.Name("i64", scope.draft.name("n")), integer(scope.dice.choice((0, 2, 3))), tuple(body))
+    return [*start, loop, *duplicate(scope, invariant[0])]
 
 
 def repeat(scope):
@@ -171,6 +194,8 @@ PATTERNS = {
     reshape: 1.5,
     swap: 0.6,
     update: 3,
+    old_and_new: 1.5,
+    invariant_twins: 0.5,
     kernels.kernel_call: 1,
     kernels.any_rank_kernel_call: 0.6,
     kernels.extern_call: 0.5,
@@ -191,6 +216,7 @@ def some_statements(scope):
 
 
 def duplicate(scope, statement):
-    """The same right side again, under another name."""
-    twin = replace(statement.target, name=scope.draft.name("t"))
-    return defining(scope, replace(statement, target=twin))
+    """The same right side again, under another name; or nearly, with the axes in another order."""
+    binders = tuple(scope.dice.shuffled(statement.binders)) if scope.dice.chance(0.4) else statement.binders
+    twin = replace(statement.target, name=scope.draft.name("t"), shape=tuple(binder.end for binder in binders))
+    return defining(scope, s.Define(twin, binders, statement.value))
