@@ -5,13 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A dcg_error holds the bare sentence, where a diagnostic is a whole line.
-static dcg_status report_unreadable(const Diagnostics *diagnostics, dcg_error *error) {
-    const char *line = text_string(&diagnostics->text);
-    const char *sentence = line + strcspn(line, " ") + 1;
-    return report_failure(error, DCG_ERROR_FILE, "%.*s", (int)strlen(sentence) - 1, sentence);
-}
-
 // With no text, reads the file at the path.
 static dcg_status fill_source(dcg_source *source, const Source *given, dcg_error *error) {
     Arena *arena = &source->arena;
@@ -26,9 +19,9 @@ static dcg_status fill_source(dcg_source *source, const Source *given, dcg_error
         source->source = arena_copy(arena, &copy, sizeof copy);
         return DCG_OK;
     }
-    Diagnostics diagnostics = {.text = {.arena = arena}};
-    source->source = read_source(arena, path, (Origin){0}, &diagnostics);
-    return source->source ? DCG_OK : report_unreadable(&diagnostics, error);
+    const char *problem = NULL;
+    source->source = read_source(arena, path, &problem);
+    return source->source ? DCG_OK : report_failure(error, DCG_ERROR_FILE, "%s", problem);
 }
 
 static dcg_status make_source(const Source *given, dcg_source **source, dcg_error *error) {

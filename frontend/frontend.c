@@ -149,13 +149,3 @@ bool translate_source(Ir *ir, const Source *source, const FrontendOptions *optio
     }
     return true;
 }
-
-const Source *read_source(Arena *arena, const char *path, Origin wanted_at,
-                          Diagnostics *diagnostics) {
-    const char *problem = NULL;
-    const Source *source = read_file(arena, path, &problem);
-    if (!source) {
-        diagnose_error(diagnostics, wanted_at, "%s", problem);
-    }
-    return source;
-}

@@ -23,6 +23,5 @@ typedef struct {
 bool translate_source(Ir *ir, const Source *source, const FrontendOptions *options,
                       Diagnostics *diagnostics, Program *program);
 
-// Reads a file into the arena. Null, with a diagnostic at `wanted_at`, if it cannot.
-const Source *read_source(Arena *arena, const char *path, Origin wanted_at,
-                          Diagnostics *diagnostics);
+// Gives null, and sets `problem`, if it cannot. Stops reading just past the limit on size.
+const Source *read_source(Arena *arena, const char *path, const char **problem);

@@ -1,4 +1,5 @@
 // Source files on disk.
+#include "frontend/frontend.h"
 #include "frontend/limits.h"
 #include "frontend/names/modules.h"
 
@@ -40,7 +41,7 @@ static int read_all(FILE *file, Text *text) {
     return 0;
 }
 
-const Source *read_file(Arena *arena, const char *path, const char **problem) {
+const Source *read_source(Arena *arena, const char *path, const char **problem) {
     FILE **file = NEW(arena, FILE *);
     arena_defer(arena, close_if_open, (void *)file);
     Text text = {.arena = arena};

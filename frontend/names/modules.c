@@ -1,6 +1,7 @@
 // Loading imports and the standard library, and looking up declarations.
 #include "frontend/names/modules.h"
 
+#include "frontend/frontend.h"
 #include "frontend/limits.h"
 #include "frontend/names/library_sources.h"
 #include "frontend/syntax/parser.h"
@@ -42,7 +43,7 @@ static Module *load_import(Loader *loader, const Source *importer, Name written)
         return NULL;
     }
     const char *problem = NULL;
-    const Source *source = read_file(loader->arena, path, &problem);
+    const Source *source = read_source(loader->arena, path, &problem);
     if (!source) {
         report_error(loader->reporter, written.location, "%s", problem);
         return NULL;

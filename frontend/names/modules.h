@@ -31,8 +31,5 @@ const char *path_from(Arena *arena, const Source *source, const char *path);
 // Null if there is no such file.
 const char *real_path(Arena *arena, const char *path);
 
-// Gives null, and sets `problem`, if it cannot. Stops reading just past the limit on size.
-const Source *read_file(Arena *arena, const char *path, const char **problem);
-
 // Reports a source that is too large or is not text.
 bool source_is_usable(Reporter *reporter, const Source *source);
