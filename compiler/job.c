@@ -76,13 +76,14 @@ dcg_status run_job(Work *work, const dcg_source *source, const dcg_compiler_opti
     } else if (status != DCG_OK) {
         made->data = (Text){0};
         made->signatures.count = 0;
+        made->dependencies.count = 0;
     }
     return status;
 }
 
 bool translate(Job *job) {
     if (!translate_source(&job->ir, job->source, &job->options->frontend, job->diagnostics,
-                          &job->program)) {
+                          &job->program, &job->output->dependencies)) {
         return false;
     }
     FOR_EACH (graph, job->program) {
@@ -115,6 +116,11 @@ size_t dcg_output_size(const dcg_output *output) {
 const dcg_signature_info *dcg_output_signature_at(const dcg_output *output, size_t index) {
     bool exists = output && index < (size_t)output->signatures.count;
     return exists ? output->signatures.items[index] : NULL;
+}
+
+const char *dcg_output_dependency_at(const dcg_output *output, size_t index) {
+    bool exists = output && index < (size_t)output->dependencies.count;
+    return exists ? output->dependencies.items[index] : NULL;
 }
 
 void dcg_output_destroy(dcg_output *output) {

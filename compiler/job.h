@@ -13,6 +13,7 @@ struct dcg_output {
     Diagnostics diagnostics;
     Text data;
     ARRAY(const dcg_signature_info *) signatures;
+    Paths dependencies;
 };
 
 typedef struct {

@@ -126,8 +126,27 @@ static Program apply_options(const Builder *builder, const Source *source, Progr
     return graphs;
 }
 
+// Many consts may come from one file.
+static void list_dependencies(const Loader *loader, const Module *root, Paths *paths) {
+    Arena *arena = loader->arena;
+    Table listed = {0};
+    FOR_EACH (module, loader->modules) {
+        if (*module != root) {
+            PUSH(arena, *paths, (*module)->source->path);
+        }
+        FOR_EACH (declaration, (*module)->declarations) {
+            const char *written = (*declaration)->path.text;
+            const char *path = written ? path_from(arena, (*module)->source, written) : NULL;
+            if (path && !table_get(&listed, path, strlen(path))) {
+                table_put(arena, &listed, path, strlen(path), path);
+                PUSH(arena, *paths, path);
+            }
+        }
+    }
+}
+
 bool translate_source(Ir *ir, const Source *source, const FrontendOptions *options,
-                      Diagnostics *diagnostics, Program *program) {
+                      Diagnostics *diagnostics, Program *program, Paths *dependencies) {
     Reporter reporter = {.arena = ir->arena, .diagnostics = diagnostics};
     Loader loader = {.arena = ir->arena, .reporter = &reporter, .words = words_create(ir->arena)};
     const Module *root = load_module(&loader, source);
@@ -147,5 +166,6 @@ bool translate_source(Ir *ir, const Source *source, const FrontendOptions *optio
     FOR_EACH (graph, graphs) {
         PUSH(ir->arena, *program, *graph);
     }
+    list_dependencies(&loader, root, dependencies);
     return true;
 }

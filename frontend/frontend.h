@@ -19,9 +19,12 @@ typedef struct {
     DimensionValues hints;
 } FrontendOptions;
 
-// Appends the file's graphs to `program`. Gives false after one or more errors.
+typedef ARRAY(const char *) Paths;
+
+// Appends the file's graphs to `program`, and each file that it imports or loads to `dependencies`.
+// Gives false after one or more errors.
 bool translate_source(Ir *ir, const Source *source, const FrontendOptions *options,
-                      Diagnostics *diagnostics, Program *program);
+                      Diagnostics *diagnostics, Program *program, Paths *dependencies);
 
 // Gives null, and sets `problem`, if it cannot. Stops reading just past the limit on size.
 const Source *read_source(Arena *arena, const char *path, const char **problem);

@@ -51,6 +51,23 @@ def test_a_module_may_not_replace_its_source(shell):
     shell.fails("dcg compile scale.dcg -o scale.dcg", "never changed")
 
 
+@pytest.mark.parametrize("path", ["parts/weights.inc", "gain.npy"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "dcg run outer.dcg --out y=",
+        "dcg run outer.dcg --device reference --out y=",
+        "dcg compile outer.dcg --cpu native -o ",
+        "dcg report outer.dcg -o ",
+    ],
+)
+def test_an_output_may_not_be_a_file_that_the_source_reads(shell, command, path):
+    Path("parts").mkdir()
+    Path("parts/weights.inc").write_text('const W = load("../gain.npy")')
+    Path("outer.dcg").write_text('import "parts/weights.inc" graph outer() -> (y: f32[3]) { y = W * 2 }')
+    shell.fails(command + path, "never changed")
+
+
 def test_two_outputs_may_not_share_a_file(shell):
     shell.misused(f"{RUN} --out y=out.npy --out total=./out.npy", "two outputs")
 

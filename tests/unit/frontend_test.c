@@ -41,7 +41,7 @@ static const char *try_source(Fixture *fixture, const char *text) {
     fixture->diagnostics.text = (Text){.arena = &fixture->arena};
     fixture->program.count = 0;
     translate_source(&fixture->ir, source, &fixture->options, &fixture->diagnostics,
-                     &fixture->program);
+                     &fixture->program, &(Paths){0});
     return text_string(&fixture->diagnostics.text);
 }
 

@@ -33,7 +33,7 @@ static inline Graph *graph_of(Ir *ir, const char *text) {
     *source = (Source){.path = "test.dcg", .text = text, .size = strlen(text)};
     Diagnostics diagnostics = {.text = {.arena = ir->arena}};
     Program program = {0};
-    translate_source(ir, source, &(FrontendOptions){0}, &diagnostics, &program);
+    translate_source(ir, source, &(FrontendOptions){0}, &diagnostics, &program, &(Paths){0});
     assert_string_equal(diagnostics.error_count ? text_string(&diagnostics.text) : "", "");
     return program.items[0];
 }

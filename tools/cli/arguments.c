@@ -211,7 +211,11 @@ Arguments read_arguments(const Invocation *invocation, const dcg_signature_info 
     };
     arguments.outputs = list_outputs(invocation, &arguments);
     start_dimensions(invocation, &arguments);
-    check_output_files(invocation, &arguments.outputs, read_inputs(invocation, &arguments));
+    check_output_files(invocation, &arguments.outputs);
+    Words files = read_inputs(invocation, &arguments);
+    FOR_EACH (file, files) {
+        protect_input(&arguments.outputs, *file);
+    }
     return arguments;
 }
 

@@ -74,27 +74,28 @@ static void check_writable(Arena *arena, const char *path) {
     }
 }
 
-static void check_is_no_input(const char *path, Words inputs) {
+void protect_input(const OutputFiles *files, const char *input) {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+    if (stat(input, &status) != 0 || !S_ISREG(status.st_mode)) {
         return;
     }
-    FOR_EACH (input, inputs) {
-        if (is_same_file(&status, *input)) {
-            fail("cannot write '%s': it is the input '%s', and inputs are never changed", path,
-                 *input);
+    FOR_EACH (file, *files) {
+        if (is_same_file(&status, file->path)) {
+            fail("cannot write '%s': it is the input '%s', and inputs are never changed",
+                 file->path, input);
         }
     }
 }
 
-void check_output_files(const Invocation *invocation, const OutputFiles *files, Words inputs) {
+void check_output_files(const Invocation *invocation, const OutputFiles *files) {
     Arena *arena = invocation->arena;
-    PUSH(arena, inputs, invocation->file);
+    protect_input(files, invocation->file);
+    FOR_EACH (config, invocation->words[FLAG_CONFIG]) {
+        protect_input(files, *config);
+    }
     Words destinations = {0};
     FOR_EACH (file, *files) {
         check_writable(arena, file->path);
-        check_is_no_input(file->path, inputs);
-        check_is_no_input(file->path, invocation->words[FLAG_CONFIG]);
         if (is_stream(file->path)) {
             continue;
         }

@@ -18,9 +18,11 @@ typedef ARRAY(OutputFile) OutputFiles;
 
 bool is_standard_output(const char *path);
 
-// Exits if a file cannot be written, is named twice, or is one of the inputs, the invocation's own
-// file or its --config. It is for before the work starts, so that none is wasted.
-void check_output_files(const Invocation *invocation, const OutputFiles *files, Words inputs);
+// Exits, before any work is spent, if one cannot be written or is the command's FILE or --config.
+void check_output_files(const Invocation *invocation, const OutputFiles *files);
+
+// Exits if one of them would replace this other file that the command reads.
+void protect_input(const OutputFiles *files, const char *input);
 
 // No regular file is created or changed unless every output can be written.
 void write_output_files(Arena *arena, const OutputFiles *files);

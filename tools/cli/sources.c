@@ -138,6 +138,13 @@ static dcg_status compile(Compilation *compilation) {
     return dcg_compile(compilation->source, compilation->options, &compilation->output);
 }
 
+static void protect_dependencies(const Compilation *compilation, const OutputFiles *outputs) {
+    const char *path = NULL;
+    for (size_t i = 0; (path = dcg_output_dependency_at(compilation->output, i)); i++) {
+        protect_input(outputs, path);
+    }
+}
+
 // ---- check, compile and report
 
 void check_command(const Invocation *invocation) {
@@ -158,7 +165,7 @@ static OutputFiles prepare_destination(const Compilation *compilation) {
     const char *path = flag_value(invocation, FLAG_OUTPUT);
     OutputFiles files = {0};
     PUSH(invocation->arena, files, (OutputFile){path ? path : "-", write_output_data, compilation});
-    check_output_files(invocation, &files, (Words){0});
+    check_output_files(invocation, &files);
     return files;
 }
 
@@ -173,6 +180,7 @@ void compile_command(const Invocation *invocation) {
     accept_output(compilation, form ? dcg_emit(compilation->source, compilation->options, form,
                                                &compilation->output)
                                     : compile(compilation));
+    protect_dependencies(compilation, &destination);
     write_output_files(invocation->arena, &destination);
 }
 
@@ -187,6 +195,7 @@ void report_command(const Invocation *invocation) {
     OutputFiles destination = prepare_destination(compilation);
     accept_output(compilation,
                   dcg_analyse(compilation->source, compilation->options, &compilation->output));
+    protect_dependencies(compilation, &destination);
     if (!is_json) {
         destination.items[0].write = write_text_report;
         destination.items[0].contents =
@@ -207,7 +216,9 @@ static Arguments read_source_arguments(Compilation *compilation) {
     }
     const dcg_signature_info *signature = choose_graph(invocation, &graphs);
     set_name(compilation, dcg_compiler_set_graph, signature->name);
-    return read_arguments(invocation, signature);
+    Arguments arguments = read_arguments(invocation, signature);
+    protect_dependencies(compilation, &arguments.outputs);
+    return arguments;
 }
 
 static void apply_input_sizes(const Compilation *compilation, const Arguments *arguments,

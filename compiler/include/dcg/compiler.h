@@ -104,6 +104,10 @@ typedef struct dcg_signature_info {
 // There is one for each graph, after any call that succeeded.
 DCG_API const dcg_signature_info *dcg_output_signature_at(const dcg_output *output, size_t index);
 
+// The path of each file that the source imports or loads, directly or not, after any call that
+// succeeded. A relative one starts at the working folder.
+DCG_API const char *dcg_output_dependency_at(const dcg_output *output, size_t index);
+
 DCG_API void dcg_output_destroy(dcg_output *output);
 
 // ---- Calls
