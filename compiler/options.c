@@ -89,7 +89,7 @@ dcg_status dcg_compiler_set_graph(dcg_compiler_options *options, const char *nam
     return DCG_OK;
 }
 
-void dcg_compiler_set_colour(dcg_compiler_options *options, bool in_colour) {
+void dcg_compiler_set_color(dcg_compiler_options *options, bool in_colour) {
     options->in_colour = in_colour;
 }
 

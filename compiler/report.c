@@ -118,7 +118,7 @@ static dcg_status analyse(Job *job) {
     return DCG_OK;
 }
 
-dcg_status dcg_analyse(const dcg_source *source, const dcg_compiler_options *options,
-                       dcg_output **output) {
+dcg_status dcg_report(const dcg_source *source, const dcg_compiler_options *options,
+                      dcg_output **output) {
     return run_job(analyse, source, options, NULL, output);
 }

@@ -113,7 +113,7 @@ class Dcg:
 
     def analyse(self, path, configuration):
         with self._options(configuration) as options:
-            return json.loads(self._translate(self.compiler.dcg_analyse, path, options))["graphs"][0]
+            return json.loads(self._translate(self.compiler.dcg_report, path, options))["graphs"][0]
 
     def interpret(self, path, configuration, externs, tensors):
         """`externs` tells for each extern kernel whether its first parameter is an inout."""

@@ -95,7 +95,7 @@ static Compilation *start_compilation(const Invocation *invocation) {
     arena_defer(invocation->arena, release_compilation, compilation);
     dcg_error error;
     require_success(dcg_compiler_options_create(&compilation->options, &error), &error);
-    dcg_compiler_set_colour(compilation->options, wants_colour(stderr));
+    dcg_compiler_set_color(compilation->options, wants_colour(stderr));
     apply_level(compilation);
     apply_names(compilation, FLAG_TARGET, dcg_compiler_add_backend);
     apply_names(compilation, FLAG_CPU, dcg_compiler_add_cpu);
@@ -194,7 +194,7 @@ void report_command(const Invocation *invocation) {
     apply_sizes(compilation, FLAG_DIM, dcg_compiler_fix_dimension);
     OutputFiles destination = prepare_destination(compilation);
     accept_output(compilation,
-                  dcg_analyse(compilation->source, compilation->options, &compilation->output));
+                  dcg_report(compilation->source, compilation->options, &compilation->output));
     protect_dependencies(compilation, &destination);
     if (!is_json) {
         destination.items[0].write = write_text_report;

@@ -49,7 +49,7 @@ DCG_API dcg_status dcg_compiler_set_graph(dcg_compiler_options *options, const c
                                           dcg_error *error);
 
 // Whether diagnostics hold a terminal's colour codes. By default they do not.
-DCG_API void dcg_compiler_set_colour(dcg_compiler_options *options, bool in_colour);
+DCG_API void dcg_compiler_set_color(dcg_compiler_options *options, bool in_colour);
 
 // Compiles for one value of a dimension, or tunes for a usual value and leaves it symbolic. The
 // latest value for a name counts. A name that no graph has is an error when the source is read.
@@ -129,8 +129,8 @@ DCG_API dcg_status dcg_emit(const dcg_source *source, const dcg_compiler_options
                             const char *form, dcg_output **output);
 
 // Gives the report for one target, as JSON text.
-DCG_API dcg_status dcg_analyse(const dcg_source *source, const dcg_compiler_options *options,
-                               dcg_output **output);
+DCG_API dcg_status dcg_report(const dcg_source *source, const dcg_compiler_options *options,
+                              dcg_output **output);
 
 // Runs the source's only graph, or the one that the options name, with no optimisation and no
 // generated code. It is slow, and serves to check the rest. The arguments are those of dcg_run,
