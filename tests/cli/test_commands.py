@@ -58,6 +58,8 @@ def test_help_lists_every_choice(shell, flag):
         ("dcg devices all", ["'all'"]),
         ("dcg check scale.dcg --fast", ["--fast"]),
         ("dcg check scale.dcg -O2", ["-O2"]),
+        ("dcg check scale.dcg --di N=2", ["--di;"]),
+        ("dcg check scale.dcg --di=N=2", ["--di=N=2"]),
         ("dcg compile scale.dcg", ["-o"]),
         ("dcg compile scale.dcg -o", ["-o needs a value"]),
         ("dcg compile scale.dcg -o out -O3", ["-O3", "-O2"]),

@@ -153,6 +153,11 @@ static Flag flag_of_code(int code) {
     }
 }
 
+// getopt_long takes any unambiguous start of a long flag, which a flag added later would break.
+static bool is_abbreviated(const char *word, Flag flag) {
+    return word[1] == '-' && strcspn(word, "=") != strlen(FLAGS[flag].spelling);
+}
+
 static void add_operand(Invocation *invocation, const Command *command, const char *word) {
     if (invocation->file || !command->operand) {
         fail_usage("'%s' is one word too many; see `%s --help`", word, command->name);
@@ -171,7 +176,7 @@ static void parse_words(Invocation *invocation, const Command *command, int coun
             add_operand(invocation, command, optarg);
         } else if (code == ':') {
             fail_usage("%s needs a value; see `%s --help`", words[at], command->name);
-        } else if (flag == FLAG_COUNT || !takes(command, flag)) {
+        } else if (flag == FLAG_COUNT || !takes(command, flag) || is_abbreviated(words[at], flag)) {
             fail_usage("%s does not take %s; see `%s --help`", command->name, words[at],
                        command->name);
         } else {
