@@ -62,6 +62,8 @@ def test_help_lists_every_choice(shell, flag):
         ("dcg check scale.dcg --di=N=2", ["--di=N=2"]),
         ("dcg compile scale.dcg", ["-o"]),
         ("dcg compile scale.dcg -o", ["-o needs a value"]),
+        ("dcg compile scale.dcg -o other.dcg", ["'other.dcg'", "a module"]),
+        ("dcg compile scale.dcg --emit ir -o scale.dcgx", ["'scale.dcgx'", "a listing"]),
         ("dcg compile scale.dcg -o out -O3", ["-O3", "-O2"]),
         ("dcg compile scale.dcg -o out --dim N", ["NAME=SIZE"]),
         ("dcg compile scale.dcg -o out --dim N=1,024", ["'1,024'"]),

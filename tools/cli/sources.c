@@ -17,19 +17,22 @@ typedef struct {
     dcg_output *output; // of the latest call
 } Compilation;
 
-static bool has_module_extension(const char *path) {
-    const char *extension = strrchr(path, '.');
-    return extension && strcmp(extension, ".dcgx") == 0;
+static bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcmp(dot, extension) == 0;
 }
 
 // Trying a pipe as a module would use up the source in it.
 static bool is_module(const char *path) {
+    if (has_extension(path, ".dcgx")) {
+        return true;
+    }
     struct stat status;
     dcg_module *module = NULL;
-    bool loads = !has_module_extension(path) && stat(path, &status) == 0 &&
-                 S_ISREG(status.st_mode) && dcg_module_load(NULL, path, &module, NULL) == DCG_OK;
+    bool loads = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                 dcg_module_load(NULL, path, &module, NULL) == DCG_OK;
     dcg_module_destroy(module);
-    return loads || has_module_extension(path);
+    return loads;
 }
 
 // ---- From flags to the compiler's options
@@ -160,12 +163,16 @@ static bool write_output_data(FILE *file, const void *contents) {
 }
 
 // The file that -o names, or standard output.
-static OutputFiles prepare_destination(const Compilation *compilation) {
+static OutputFiles prepare_destination(const Compilation *compilation, bool takes_module) {
     const Invocation *invocation = compilation->invocation;
     const char *path = flag_value(invocation, FLAG_OUTPUT);
     OutputFiles files = {0};
     PUSH(invocation->arena, files, (OutputFile){path ? path : "-", write_output_data, compilation});
     check_output_files(invocation, &files);
+    if (path && (has_extension(path, ".dcg") || (!takes_module && has_extension(path, ".dcgx")))) {
+        fail_usage("-o gets %s here, so '%s' would be misnamed",
+                   takes_module ? "a module" : "a listing or a report", path);
+    }
     return files;
 }
 
@@ -176,7 +183,7 @@ void compile_command(const Invocation *invocation) {
     }
     Compilation *compilation = start_compilation(invocation);
     apply_sizes(compilation, FLAG_DIM, dcg_compiler_fix_dimension);
-    OutputFiles destination = prepare_destination(compilation);
+    OutputFiles destination = prepare_destination(compilation, !form);
     accept_output(compilation, form ? dcg_emit(compilation->source, compilation->options, form,
                                                &compilation->output)
                                     : compile(compilation));
@@ -192,7 +199,7 @@ void report_command(const Invocation *invocation) {
     }
     Compilation *compilation = start_compilation(invocation);
     apply_sizes(compilation, FLAG_DIM, dcg_compiler_fix_dimension);
-    OutputFiles destination = prepare_destination(compilation);
+    OutputFiles destination = prepare_destination(compilation, false);
     accept_output(compilation,
                   dcg_report(compilation->source, compilation->options, &compilation->output));
     protect_dependencies(compilation, &destination);
