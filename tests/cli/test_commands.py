@@ -76,7 +76,7 @@ def test_help_lists_every_choice(shell, flag):
         ("dcg report scale.dcg --target cpu,metal", ["one target"]),
         ("dcg run scale.dcg --in x.npy", ["NAME=VALUE"]),
         ("dcg run scale.dcg --in x=x.npy --in x=random", ["'x' twice"]),
-        (f"dcg run scale.dcg {INPUTS} --device abacus", ["'abacus'"]),
+        (f"dcg run scale.dcg {INPUTS} --device abacus", ["'abacus' is not a device"]),
         (f"dcg bench scale.dcg {INPUTS} --device reference", ["reference"]),
         ("dcg run scale.dcgx -O0", ["-O", "compiled already"]),
         ("dcg-run scale.dcgx --json", ["--bench"]),

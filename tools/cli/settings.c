@@ -69,13 +69,6 @@ static void apply_config(Arena *arena, dcg_options *options, const char *path) {
     }
 }
 
-static void apply_flag(dcg_options *options, const char *key, const char *value) {
-    dcg_error error;
-    if (dcg_options_set(options, key, value, &error) != DCG_OK) {
-        fail_usage("%s", error.message);
-    }
-}
-
 static void release_options(void *options) {
     dcg_options_destroy(options);
 }
@@ -90,7 +83,9 @@ dcg_options *read_settings(const Invocation *invocation) {
     }
     Assignments settings = flag_assignments(invocation, FLAG_SET);
     FOR_EACH (setting, settings) {
-        apply_flag(options, setting->name, setting->value);
+        if (dcg_options_set(options, setting->name, setting->value, &error) != DCG_OK) {
+            fail_usage("%s", error.message);
+        }
     }
     return options;
 }
@@ -104,8 +99,10 @@ dcg_context *open_context(const Invocation *invocation) {
     if (device && strcmp(device, "reference") == 0) {
         fail_usage("the device 'reference' interprets source, so only `dcg run FILE.dcg` has it");
     }
-    if (device) {
-        apply_flag(invocation->settings, "compute.default_accelerator", device);
+    if (device && dcg_options_set(invocation->settings, "compute.default_accelerator", device,
+                                  NULL) != DCG_OK) {
+        fail_usage("'%s' is not a device; choose auto, reference, or one that `dcg devices` lists",
+                   device);
     }
     dcg_context *context = NULL;
     dcg_error error;
