@@ -257,3 +257,9 @@ def test_dims(shell, flags):
 def test_a_summary_counts_nans_apart(shell):
     np.save("a.npy", [*range(9), np.nan])
     assert shell.succeeds(identity("f32", "[N]") + " --in a=a.npy") == "b: f32[10]  min 0  max 8  mean 4  1 NaN\n"
+
+
+@pytest.mark.parametrize("value", ["1,5", "true", "2f"])
+def test_a_mistyped_number_is_not_only_a_missing_file(shell, value):
+    Path("same.dcg").write_text("graph same(a: f32) -> (b: f32) { b = a }")
+    shell.fails(f"dcg run same.dcg --in a={value}", f"'{value}' is neither a number nor a file")

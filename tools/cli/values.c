@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 static bool parse_truth(const char *text, long double *number) {
     *number = strcasecmp(text, "true") == 0;
@@ -122,6 +123,11 @@ dcg_tensor read_value(Arena *arena, const dcg_parameter_info *parameter, const c
     const char *extension = strstr(value, ".safetensors:");
     const char *colon = extension ? strchr(extension, ':') : NULL;
     PUSH(arena, *files, colon ? arena_string(arena, value, (size_t)(colon - value)) : value);
+
+    if (parameter->rank == 0 && access(LAST(*files), F_OK) != 0) {
+        fail("input '%s' is %s, but '%s' is neither %s nor a file", parameter->name,
+             parameter->type_text, value, element == ELEMENT_BOOL ? "true, false" : "a number");
+    }
 
     // The file's own copy of the elements is dropped at once, because it may be huge.
     Arena file_arena = {.on_exhaustion = arena->on_exhaustion};
