@@ -130,9 +130,14 @@ static const Expr *translate_update_value(Translator *translator, const Statemen
                      "'%s' is bool, so an update of it takes only '='", result->name);
         return NULL;
     }
+    // An integer wraps on its way into a narrow type. Were that after the comparison, `max=` could
+    // lower an element. Floats round, which keeps their order.
     Type type = statement->update_op == OP_NONE ? result->type : type_widened(result->type);
-    return coerce(&translator->builder, translate_expression(translator, statement->value), type,
-                  "the update of", result->name);
+    bool wraps_first = statement->update_op != OP_ADD && type_is_integer(type);
+    const Expr *value =
+        coerce(&translator->builder, translate_expression(translator, statement->value),
+               wraps_first ? result->type : type, "the update of", result->name);
+    return value ? converted(translator->ir, type, value) : NULL;
 }
 
 static const Tensor *update(Translator *translator, const Statement *statement) {
