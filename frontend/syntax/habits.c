@@ -9,16 +9,19 @@ typedef struct {
     const char *hint;
 } WordHabit;
 
+static const char USE_CHOICE[] = "a choice is an expression: y = condition ? a : b";
+static const char PLACE_TYPES[] = "a parameter is written 'x: f32[N]', and a new tensor takes the "
+                                  "type of its value, as in 'y = f32(x)'";
+
 static const WordHabit WORD_HABITS[] = {
-    {" if else elif switch ", "a choice is an expression: y = condition ? a : b"},
+    {" if else elif switch ", USE_CHOICE},
     {" for while do ", "there are no loops over elements: y[i] = ... defines every element, "
                        "sum[k](...) reduces, and 'repeat t < n { ... }' repeats statements"},
     {" and or not ", "the logical operators are '&&', '||' and '!'"},
     {" def func function void lambda __global__ ",
      "a function of scalars is 'fn f(v: f32) -> f32 = ...', and one of tensors is "
      "'kernel f(x: f32[N]) -> (y: f32[N]) { ... }'"},
-    {" float double int long ", "a parameter is written 'x: f32[N]', and a new tensor takes the "
-                                "type of its value, as in 'y = f32(x)'"},
+    {" float double int long ", PLACE_TYPES},
     {" let var auto ", "a new name needs no keyword: y = x + 1"},
     {" from include ", "another file is brought in by: import \"file.dcg\""},
 };
@@ -62,6 +65,9 @@ static const char *sign_hint(const Parser *parser) {
     if (here == TOKEN_ELLIPSIS) {
         return "'...' stands for the leading dimensions, so it comes first in its brackets";
     }
+    if (here == TOKEN_WHERE && parser->following.kind == TOKEN_OPEN_PAREN) {
+        return USE_CHOICE;
+    }
     if (here == TOKEN_SCAN) {
         return "a scan is the whole right side of a definition: y[t] = scan[t](s = 0, s + x[t])";
     }
@@ -74,9 +80,24 @@ static const char *sign_hint(const Parser *parser) {
     return NULL;
 }
 
+// Casts, `f32 x` and `y: f32 = ...`.
+static const char *type_hint(const Parser *parser) {
+    TokenKind before = parser->previous.kind;
+    TokenKind here = parser->token.kind;
+    TokenKind after = parser->following.kind;
+    if ((before == TOKEN_TYPE && here == TOKEN_CLOSE_PAREN) ||
+        (before == TOKEN_CLOSE_PAREN && here == TOKEN_NAME && !parser->token.starts_line)) {
+        return "a conversion is written f32(x), and a product a * b";
+    }
+    bool is_annotated =
+        parser->opening.kind == TOKEN_NAME && here == TOKEN_COLON && after == TOKEN_TYPE;
+    return is_annotated || (here == TOKEN_TYPE && after == TOKEN_NAME) ? PLACE_TYPES : NULL;
+}
+
 const char *habit_hint(const Parser *parser) {
     const char *hint = word_hint(parser->arena, &parser->opening);
     hint = hint ? hint : word_hint(parser->arena, &parser->token);
     hint = hint ? hint : word_hint(parser->arena, &parser->previous);
-    return hint ? hint : sign_hint(parser);
+    hint = hint ? hint : sign_hint(parser);
+    return hint ? hint : type_hint(parser);
 }

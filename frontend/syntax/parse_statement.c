@@ -138,6 +138,13 @@ static bool ends_statements(TokenKind kind) {
            starts_declaration(kind);
 }
 
+// On the line of the one before, a name that begins no statement is a fault in that one.
+static bool is_stray_name(const Parser *parser) {
+    TokenKind after = parser->following.kind;
+    return peek(parser) == TOKEN_NAME && after != TOKEN_ASSIGN && after != TOKEN_COMMA &&
+           after != TOKEN_OPEN_BRACKET && after != TOKEN_OPEN_PAREN;
+}
+
 static Statement *parse_statement(Parser *parser) {
     Statement *statement = NEW(parser->arena, Statement);
     statement->location = parser->token.location;
@@ -158,7 +165,8 @@ static Statement *parse_statement(Parser *parser) {
         fail_expecting(parser, "a statement");
     }
     bool is_over = take(parser, TOKEN_SEMICOLON) || parser->token.starts_line;
-    if (!is_over && !starts_statement(peek(parser)) && !ends_statements(peek(parser))) {
+    bool may_follow = starts_statement(peek(parser)) || ends_statements(peek(parser));
+    if (!is_over && (!may_follow || is_stray_name(parser))) {
         fail_expecting(parser, "an operator or the next statement");
     }
     return statement;
