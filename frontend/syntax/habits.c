@@ -1,5 +1,5 @@
-// Recognises, at a syntax error, what a user of NumPy or C types first. None of these words is
-// reserved, so they are looked at only once the parser has failed.
+// Recognises what a user of NumPy or C types first. None of these words is reserved, so they are
+// looked at only once the parser has failed.
 #include "frontend/syntax/parser.h"
 
 #include <string.h>
@@ -100,4 +100,29 @@ const char *habit_hint(const Parser *parser) {
     hint = hint ? hint : word_hint(parser->arena, &parser->previous);
     hint = hint ? hint : sign_hint(parser);
     return hint ? hint : type_hint(parser);
+}
+
+// Whether a comment reads as the rest of an expression: a number, then a closer or the line's end.
+static bool is_divisor(const char *comment) {
+    const char *number = comment + strspn(comment, " ");
+    const char *end = number + strspn(number, "0123456789");
+    const char *after = end + strspn(end, " \t");
+    return end > number && (!*after || strchr("\r\n])};", *after));
+}
+
+void warn_of_floor_division(const Parser *parser) {
+    TokenKind kind = parser->token.kind;
+    if (kind != TOKEN_NAME && kind != TOKEN_CLOSE_PAREN && kind != TOKEN_CLOSE_BRACKET) {
+        return;
+    }
+    Location place = parser->token.location;
+    place.offset += place.length;
+    place.offset += (int)strspn(place.source->text + place.offset, " ");
+    place.length = (int)strlen("//");
+    const char *text = place.source->text + place.offset;
+    if (strncmp(text, "//", (size_t)place.length) == 0 && is_divisor(text + place.length)) {
+        report_warning(parser->reporter, place, "'//' starts a comment, and does not divide");
+        report_hint(parser->reporter,
+                    "'/' on integers rounds down; if a comment is meant, add a word to it");
+    }
 }

@@ -20,6 +20,7 @@ Token advance(Parser *parser) {
     if (parser->is_stuck) {
         return parser->token;
     }
+    warn_of_floor_division(parser);
     parser->previous = parser->token;
     parser->token = parser->following;
     parser->following = lexer_next(&parser->lexer);

@@ -48,6 +48,9 @@ void fail_expecting(Parser *parser, const char *what);
 // habits.c: the .dcg spelling of what the tokens here would mean in Python or C, or null.
 const char *habit_hint(const Parser *parser);
 
+// Python's `n // 2` is the one habit that parses. Looks at what follows the current token.
+void warn_of_floor_division(const Parser *parser);
+
 // parse_expression.c
 Syntax *syntax_create(Parser *parser, SyntaxKind kind, Location location);
 bool starts_expression(TokenKind kind);

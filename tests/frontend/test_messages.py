@@ -118,3 +118,11 @@ def test_an_unused_tensor_is_a_warning(check):
     source = "graph main(x: f32[N], unread: f32) -> (y: f32[N]) { NAME = x * 2; update NAME[0] = 1; y = x }"
     assert "main.dcg:1:53: warning: unused tensor 'spare'" in check(source.replace("NAME", "spare"))
     assert check(source.replace("NAME", "_spare")) == ""
+
+
+def test_floor_division_is_not_silently_a_comment(check):
+    source = "graph main(a: i32[N]) -> (y: i32[N]) {\n%s\n}"
+    for body in ("y = a // 2", "y = (a + 1)//16", "y[i] = a[i // 2]"):
+        assert check(source % body).count("warning: '//' starts a comment") == 1
+    for body in ("y = a // 2 of them", "y = a + 1 // 2", "y = a\n// 2", "y = a //"):
+        assert check(source % body) == ""
