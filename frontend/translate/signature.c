@@ -101,10 +101,12 @@ static bool refuse_argument(const Match *match, int position, int other, const c
                  parameter->reference.name.text,
                  excerpt(translator->arena, parameter->type.location),
                  describe_argument(match, position), reason);
-    if (match->arguments[position].operand.tensor) {
+    const Tensor *tensor = match->arguments[position].operand.tensor;
+    if (tensor) {
         note_argument(match, position);
     }
-    if (other > 0 && other != position + 1) {
+    if (other > 0 && other != position + 1 &&
+        (!tensor || tensor != match->arguments[other - 1].operand.tensor)) {
         note_argument(match, other - 1);
     }
     report_note(translator->reporter, parameter->reference.name.location,

@@ -126,3 +126,8 @@ def test_floor_division_is_not_silently_a_comment(check):
         assert check(source % body).count("warning: '//' starts a comment") == 1
     for body in ("y = a // 2 of them", "y = a + 1 // 2", "y = a\n// 2", "y = a //"):
         assert check(source % body) == ""
+
+
+def test_a_tensor_given_twice_is_described_once(check):
+    said = check("graph main(m: f32[R, C]) -> (y: f32[R, C]) { y = matmul(m, m) }")
+    assert said.count("'m' is f32[R, C]") == 1
