@@ -61,9 +61,15 @@ static Size translate_name(Translator *translator, const Syntax *syntax) {
     if (!binding->tensor && is_error(binding->value)) {
         return (Size){0};
     }
-    return refuse_part(translator, syntax->location,
-                       arena_format(translator->arena, "'%s' is %s, so it", reference->name.text,
-                                    binding->tensor ? "a tensor" : "known only during a run"));
+    bool is_array = binding->tensor && (binding->tensor->rank > 0 || binding->tensor->data);
+    refuse_part(translator, syntax->location,
+                arena_format(translator->arena, "'%s' is %s, so it", reference->name.text,
+                             is_array ? "a tensor" : "known only during a run"));
+    if (!is_array && reference->variable && reference->variable->kind == VARIABLE_ARGUMENT) {
+        report_hint(translator->reporter, "a parameter that is a size is declared '%s: dim'",
+                    reference->name.text);
+    }
+    return (Size){0};
 }
 
 static const Poly *negation(Ir *ir, const Poly *condition) {
