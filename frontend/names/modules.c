@@ -107,3 +107,17 @@ Declaration *find_declaration(Loader *loader, const Module *module, Name name) {
     }
     return found;
 }
+
+const Declaration *find_const(const Module *module, const char *name) {
+    const Declaration *own = map_get(&module->by_name, name);
+    if (own) {
+        return own->kind == DECLARATION_CONST ? own : NULL;
+    }
+    FOR_EACH (import, module->imports) {
+        const Declaration *other = import->module ? map_get(&import->module->by_name, name) : NULL;
+        if (other && other->kind == DECLARATION_CONST) {
+            return other;
+        }
+    }
+    return NULL;
+}

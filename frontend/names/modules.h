@@ -23,6 +23,9 @@ const Module *standard_library(Loader *loader);
 // Looks in the module, then in its imports. A name that two imports share is reported.
 Declaration *find_declaration(Loader *loader, const Module *module, Name name);
 
+// For a name that is being defined, and not used: any const that it would hide, or null.
+const Declaration *find_const(const Module *module, const char *name);
+
 // files.c
 
 // A path as written in `source`, made relative to the working folder.

@@ -67,9 +67,8 @@ static void bind_bare_dimensions(const TypeSyntax *type) {
 
 static void refuse_unbound_dimension(Resolver *resolver, Name name) {
     REFUSE(resolver, name.location, "nothing gives the dimension '%s' its value", name.text);
-    const Declaration *imported =
-        find_declaration(resolver->loader, resolver->declaration->module, name);
-    if (imported && imported->kind == DECLARATION_CONST) {
+    const Declaration *imported = find_const(resolver->declaration->module, name.text);
+    if (imported) {
         report_note(resolver->reporter, imported->name.location,
                     "a signature sees only the consts of its own file, so not this one");
     } else {

@@ -26,9 +26,8 @@ static Variable *find_or_declare_target(Resolver *resolver, Name name) {
     if (variable) {
         return variable;
     }
-    const Declaration *declaration =
-        find_declaration(resolver->loader, resolver->declaration->module, name);
-    if (declaration && declaration->kind == DECLARATION_CONST) {
+    const Declaration *declaration = find_const(resolver->declaration->module, name.text);
+    if (declaration) {
         REFUSE(resolver, name.location, "'%s' is a const, so it cannot be given a new value",
                name.text);
         report_note(resolver->reporter, declaration->name.location, "it is declared here");
