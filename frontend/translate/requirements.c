@@ -75,11 +75,15 @@ static void add_read_requirement(Translator *translator, const Node *node, const
     if (poly_is_constant(condition, NULL) && !poly_equals(condition, 0)) {
         return;
     }
+    int64_t subscript = 0;
+    bool counts_from_end =
+        claim->least == claim->greatest && poly_is_constant(reached, &subscript) && subscript < 0;
     const char *message =
-        arena_format(ir->arena, "'%s' is %s out of range: %s reaches %s on an axis of size %s",
+        arena_format(ir->arena, "'%s' is %s out of range: %s reaches %s on an axis of size %s%s",
                      claim->tensor_name, claim->is_update ? "updated" : "read",
                      excerpt(ir->arena, claim->origin.location), poly_string(ir, reached),
-                     poly_string(ir, claim->size));
+                     poly_string(ir, claim->size),
+                     counts_from_end ? "; to count from the end, subtract from the size" : "");
     PUSH(ir->arena, translator->output.requirements,
          (PendingRequirement){NEEDS_READ, {condition, message, claim->origin}, node->result});
 }
