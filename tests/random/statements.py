@@ -16,6 +16,11 @@ from scope import Index
 from syntax import integer, operation
 from targets import assign_new, define, defining, new_tensor, some_depth, some_shape, some_tensor
 
+
+def _counted(scope, body):
+    return s.Repeat(s.Name("i64", scope.draft.name("n")), integer(scope.dice.randint(0, 5)), tuple(body))
+
+
 # ---- Assignments
 
 
@@ -76,18 +81,22 @@ def reshape(scope):
 
 
 def swap(scope):
-    first = some_tensor(scope)
+    """Two or three tensors change places, often in each pass of a repeat that also changes one of them."""
+    dice, first = scope.dice, some_tensor(scope)
     if first is None:
         return None
-    twins = [t for t in scope.visible() if t != first and replace(t, name=first.name) == first]
-    if not twins and scope.inputs is None:
-        return None
-    if not twins:
+    ring = [first, *(t for t in scope.visible() if t != first and replace(t, name=first.name) == first)]
+    count = dice.choice((2, 2, 3))
+    while len(ring) < count and scope.inputs is not None:
         scope.inputs.append(replace(first, name=scope.draft.name("x")))
-    second = scope.dice.choice(twins or scope.inputs[-1:])
-    kept = assign_new(scope, scope.read(first), first.is_exact)
-    moves = ((first, second), (second, kept[0].targets[0]))
-    return kept + [defining(scope, s.Assign((to,), scope.read(origin)))[0] for to, origin in moves]
+        ring.append(scope.inputs[-1])
+    ring, is_repeated = dice.shuffled(ring[:count]), dice.chance(0.5)
+    inner = replace(scope, tensors=list(scope.tensors)) if is_repeated else scope
+    kept = replace(first, name=scope.draft.name("t"))
+    body = redefinition(inner, dice.choice(ring)) if dice.chance(0.6) else []
+    for to, origin in zip([kept, *ring], [*ring, kept], strict=True):
+        body += defining(inner, s.Assign((to,), scope.read(origin)))
+    return [_counted(scope, body)] if is_repeated else body
 
 
 # ---- Updates
@@ -143,8 +152,7 @@ def invariant_twins(scope):
     carried, inner = start[0].target, replace(scope, tensors=list(scope.tensors))
     invariant = combination(inner, [source, source])
     body = invariant + combination(inner, [carried, invariant[0].target], carried)
-    loop = s.Repeat(s.Name("i64", scope.draft.name("n")), integer(scope.dice.choice((0, 2, 3))), tuple(body))
-    return [*start, loop, *duplicate(scope, invariant[0])]
+    return [*start, _counted(scope, body), *duplicate(scope, invariant[0])]
 
 
 def repeat(scope):
@@ -192,7 +200,7 @@ PATTERNS = {
     copy: 2,
     fill: 0.5,
     reshape: 1.5,
-    swap: 0.6,
+    swap: 1,
     update: 3,
     old_and_new: 1.5,
     invariant_twins: 0.5,
