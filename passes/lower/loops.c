@@ -110,7 +110,7 @@ static void find_invariants(Lowering *lowering, const Expr *expr, Map *seen, Exp
         return;
     }
     map_put(lowering->ir->arena, seen, expr, expr);
-    if (is_computable(lowering, expr) && expr->op != OP_LOOP) {
+    if ((expr->op == OP_REDUCE || expr->op == OP_LOOP_RESULT) && is_computable(lowering, expr)) {
         PUSH(lowering->ir->arena, *found, expr);
         return;
     }
@@ -120,7 +120,8 @@ static void find_invariants(Lowering *lowering, const Expr *expr, Map *seen, Exp
     }
 }
 
-// Invariant arithmetic and loads are left to the back ends' compilers, which do not move loops.
+// Only loops move, which the back ends' compilers would not do. Arithmetic and loads are left to
+// them, as they see that the element which an update loads is also stored.
 void open_with_invariants(Lowering *lowering, const Expr *count, const ExprList *body) {
     Map seen = {0};
     ExprList invariants = {0};
