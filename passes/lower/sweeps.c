@@ -97,7 +97,7 @@ void lower_sweep(Lowering *lowering, const Sweep *sweep) {
     SymbolList inner = inner_indices(lowering->ir->arena, lowering->nest, sweep);
     lower_inner_loops(lowering, sweep, &inner, 0);
     // What follows, in this task or the next, may read or overwrite what other threads have used.
-    if (group_works_together(lowering) && inner.count > 0 && lowering->nest->sweeps.count > 1) {
+    if (group_works_together(lowering) && lowering->nest->sweeps.count > 1) {
         emit_nullary(lowering, OP_BARRIER);
     }
 }
