@@ -1,6 +1,8 @@
 // Loops: spread over lanes or threads, with tails, and with lanes that stop at different times.
 #include "passes/lower/lowering.h"
 
+#include <stdlib.h>
+
 // The parts of a loop that is spread over a vector.
 enum { WHOLE_VECTORS, TAIL, PART_COUNT };
 
@@ -105,29 +107,49 @@ static bool is_computable(const Lowering *lowering, const Expr *expr) {
 }
 
 // Does not look inside the loops that it finds: their bodies may never be reached.
-static void find_invariants(Lowering *lowering, const Expr *expr, Map *seen, ExprList *found) {
+static void find_loops(Lowering *lowering, const Expr *expr, Map *seen, ExprList *found) {
     if (!expr->has_loop || map_get(seen, expr) || bound_to(lowering, expr)) {
         return;
     }
     map_put(lowering->ir->arena, seen, expr, expr);
     if ((expr->op == OP_REDUCE || expr->op == OP_LOOP_RESULT) && is_computable(lowering, expr)) {
         PUSH(lowering->ir->arena, *found, expr);
-        return;
     }
     bool is_loop = expr->op == OP_REDUCE || expr->op == OP_LOOP;
     for (int i = 0; i < (is_loop ? 1 : expr->operand_count); i++) {
-        find_invariants(lowering, expr->operands[i], seen, found);
+        find_loops(lowering, expr->operands[i], seen, found);
+    }
+}
+
+static int compare_ages(const void *a, const void *b) {
+    return (*(const Expr *const *)a)->id - (*(const Expr *const *)b)->id;
+}
+
+// The loops that the roots need and that could be computed here. They are oldest first, so that one
+// which is also needed inside another is known by then, and is not emitted there a second time.
+static ExprList computable_loops(Lowering *lowering, const Expr *const *roots, int root_count) {
+    Map seen = {0};
+    ExprList loops = {0};
+    for (int i = 0; i < root_count; i++) {
+        find_loops(lowering, roots[i], &seen, &loops);
+    }
+    if (loops.count > 1) {
+        qsort((void *)loops.items, (size_t)loops.count, sizeof *loops.items, compare_ages);
+    }
+    return loops;
+}
+
+void lower_loops_in(Lowering *lowering, const Expr *const *roots, int root_count) {
+    ExprList loops = computable_loops(lowering, roots, root_count);
+    FOR_EACH (loop, loops) {
+        lower(lowering, *loop);
     }
 }
 
 // Only loops move, which the back ends' compilers would not do. Arithmetic and loads are left to
 // them, as they see that the element which an update loads is also stored.
 void open_with_invariants(Lowering *lowering, const Expr *count, const ExprList *body) {
-    Map seen = {0};
-    ExprList invariants = {0};
-    FOR_EACH (expr, *body) {
-        find_invariants(lowering, *expr, &seen, &invariants);
-    }
+    ExprList invariants = computable_loops(lowering, body->items, body->count);
     if (invariants.count == 0 || count->range.low > 0) {
         open_scope(lowering);
     } else {
@@ -188,6 +210,7 @@ static void lower_passes(Lowering *lowering, const Expr *loop, const Value *vari
             narrow_or_break(lowering, emit_get(lowering, goes_on));
         }
         read_states(lowering, loop, variables);
+        lower_loops_in(lowering, states.steps, states.count);
         // The steps see the old states through their bindings, whatever is set meanwhile.
         for (int i = 0; i < states.count; i++) {
             set_in_active_lanes(lowering, variables[i], lower(lowering, states.steps[i]),

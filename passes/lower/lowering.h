@@ -95,6 +95,10 @@ void narrow_or_break(Lowering *lowering, Value condition);
 // Sets a variable that was declared under `outer_mask`, in the lanes that still count.
 void set_in_active_lanes(Lowering *lowering, Value variable, Value value, Value outer_mask);
 
+// Computes the loops that these expressions need. Left to `lower`, one that is needed both inside
+// another and after it would be emitted twice, and a chain of those exponentially often.
+void lower_loops_in(Lowering *lowering, const Expr *const *roots, int root_count);
+
 // Opens a scope for a loop of `count` passes over `body`, and in it computes the loops in that body
 // which every pass would repeat.
 void open_with_invariants(Lowering *lowering, const Expr *count, const ExprList *body);

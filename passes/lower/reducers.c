@@ -72,6 +72,7 @@ static bool is_product_to_fuse(Ir *ir, const Expr *reducer) {
 static State take_term(Reducing *reducing, State state) {
     Lowering *lowering = reducing->lowering;
     const Expr *term = reducing->reducer->operands[1];
+    lower_loops_in(lowering, &term, 1);
     if (is_product_to_fuse(lowering->ir, reducing->reducer)) {
         Value operands[3] = {lower(lowering, term->operands[0]), NULL, state.parts[0]};
         operands[1] = lower(lowering, term->operands[1]);

@@ -35,6 +35,7 @@ static void lower_point(Lowering *lowering, const Sweep *sweep) {
     Value *values = NEW_ARRAY(lowering->ir->arena, Value, sweep->stages.count);
     for (int i = 0; i < sweep->stages.count; i++) {
         const Stage *stage = &sweep->stages.items[i];
+        lower_loops_in(lowering, &stage->value, 1);
         values[i] = lower(lowering, stage->value);
         bind_value(lowering, stage->node->result, values[i]);
     }
@@ -44,6 +45,7 @@ static void lower_point(Lowering *lowering, const Sweep *sweep) {
 static void step_scan(Lowering *lowering, const Expr *scan, const Value *variables) {
     States states = expr_states(scan);
     read_states(lowering, scan, variables);
+    lower_loops_in(lowering, states.steps, states.count);
     for (int i = 0; i < states.count; i++) {
         emit_set(lowering, variables[i], lower(lowering, states.steps[i]));
     }

@@ -152,3 +152,14 @@ def test_temporaries_reuse_memory(report):
     steps = "".join(f"t{k + 1}[i] = scan[i](s = 0.0, s + t{k}[i])\n" for k in range(10))
     graph = report(f"graph g(t0: f32[1000]) -> (t10: f32[1000]) {{ {steps} }}")
     assert graph["after"]["estimated_memory_footprint"] == 4 * 4000
+
+
+def chain_of_reducers(length):
+    """Each sum needs the one before, both inside its loop and after it."""
+    return f"""fn step(m: f32, x: f32[N]) -> f32 = sum[k](abs(x[k] - m)) + m
+        graph g(x: f32[N]) -> (y: f32) {{ y = {"step(" * length}0.0{", x)" * length} }}"""
+
+
+def test_chain_of_loops_is_emitted_once(emit):
+    short, long = (emit("kernels", chain_of_reducers(length), "-O0").count("\n") for length in (3, 6))
+    assert long < 2.5 * short
