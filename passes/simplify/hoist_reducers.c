@@ -7,6 +7,8 @@ typedef struct {
     Context *context;
     const Node *node;
     Block *output;
+    Table *hoisted; // the read that stands for a reducer, in any of the node's nests that reach it
+                    // alike
     SymbolList indices;
     Map done;
 } Nesting;
@@ -30,7 +32,9 @@ static const Poly *reached_count(Nesting *nesting, const Expr *reducer, const Sy
     FOR_EACH (index, nesting->indices) {
         const Poly *extent = (*index)->extent;
         if (extent != reducer->operands[0]->poly && !has_extent(kept, extent)) {
-            const Poly *is_entered = poly_apply(ir, OP_LESS, poly_constant(ir, 0), extent);
+            const Poly *is_entered = range_contains((Range){0, 1}, extent->range)
+                                         ? extent
+                                         : poly_apply(ir, OP_LESS, poly_constant(ir, 0), extent);
             reached = poly_apply(ir, OP_MIN, reached, is_entered);
         }
     }
@@ -52,30 +56,42 @@ static bool find_used_indices(Nesting *nesting, const Expr *reducer, SymbolList 
     return unmatched == 0;
 }
 
-static const Expr *hoist_reducer(Nesting *nesting, const Expr *reducer) {
+static Nesting nesting_over(const Nesting *outer, SymbolList indices) {
+    return (Nesting){outer->context, outer->node, outer->output, outer->hoisted, indices, {0}};
+}
+
+// Its reads are only known to be inside if it is reached, so it gets an axis that is empty if not.
+static const Expr *give_node(Nesting *nesting, const Expr *reducer, SymbolList kept,
+                             const Poly *reached) {
     Ir *ir = nesting->context->ir;
+    const Symbol *once = symbol_index(ir, "once", reached);
+    if (!poly_equals(reached, 1)) {
+        PUSH(ir->arena, kept, once);
+    }
+    Nesting own = nesting_over(nesting, kept);
+    const Node *node = outline(ir, nesting->node, reducer_name(reducer->reducer), &kept,
+                               hoist_from_term(&own, reducer), nesting->output);
+    nesting->context->counts[DID_HOISTED]++;
+    return expr_replace(ir, expr_element(ir, node->result, kept.items), once,
+                        expr_integer(ir, TYPE_I64, 0));
+}
+
+// Gives null if the reducer has to stay.
+static const Expr *hoist_reducer(Nesting *nesting, const Expr *reducer) {
     SymbolList kept = {0};
     if (!find_used_indices(nesting, reducer, &kept) || kept.count == nesting->indices.count ||
         kept.count >= MAX_RANK) {
         return NULL;
     }
-    // Its reads are only known to be inside if it is reached, so it gets an axis that is empty if
-    // not.
     const Poly *reached = reached_count(nesting, reducer, &kept);
-    const Symbol *once = symbol_index(ir, "once", reached);
-    if (!poly_equals(reached, 1)) {
-        PUSH(ir->arena, kept, once);
+    const void *key[] = {reducer, reached};
+    const Expr *read = table_get(nesting->hoisted, (const void *)key, sizeof key);
+    if (!read) {
+        read = give_node(nesting, reducer, kept, reached);
+        table_put(nesting->context->ir->arena, nesting->hoisted, (const void *)key, sizeof key,
+                  read);
     }
-    Block outlined = {0};
-    Node *node =
-        outline(ir, nesting->node, reducer_name(reducer->reducer), &kept, reducer, &outlined);
-    // The reducer itself stays where it now is, although it does not use `once`.
-    Nesting own = {nesting->context, node, nesting->output, node->indices, {0}};
-    node->value = hoist_from_term(&own, node->value);
-    PUSH(ir->arena, *nesting->output, node);
-    nesting->context->counts[DID_HOISTED]++;
-    return expr_replace(ir, expr_element(ir, node->result, kept.items), once,
-                        expr_integer(ir, TYPE_I64, 0));
+    return read;
 }
 
 static const Expr *hoist_from_term(Nesting *nesting, const Expr *reducer) {
@@ -84,7 +100,7 @@ static const Expr *hoist_from_term(Nesting *nesting, const Expr *reducer) {
     if (!extent || !poly_is_size(extent) || extent->range.low < 0) {
         return reducer;
     }
-    Nesting inner = {nesting->context, nesting->node, nesting->output, {0}, {0}};
+    Nesting inner = nesting_over(nesting, (SymbolList){0});
     FOR_EACH (index, nesting->indices) {
         PUSH(ir->arena, inner.indices, *index);
     }
@@ -120,8 +136,8 @@ static const Expr *hoist(Nesting *nesting, const Expr *expr) {
 
 static void hoist_from_node(Context *context, Node *node, Block *output) {
     if (node->value) {
-        SymbolList indices = node->indices;
-        Nesting nesting = {context, node, output, indices, {0}};
+        Table hoisted = {0};
+        Nesting nesting = {context, node, output, &hoisted, node->indices, {0}};
         node->value = hoist(&nesting, node->value);
         node->element = node->element ? hoist_from_operands(&nesting, node->element) : NULL;
     }

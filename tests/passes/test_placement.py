@@ -163,3 +163,7 @@ def chain_of_reducers(length):
 def test_chain_of_loops_is_emitted_once(emit):
     short, long = (emit("kernels", chain_of_reducers(length), "-O0").count("\n") for length in (3, 6))
     assert long < 2.5 * short
+
+
+def test_reducer_is_hoisted_once(report):
+    assert report(chain_of_reducers(8))["optimizations"]["reducers_hoisted"] == 7
