@@ -17,12 +17,14 @@ Readers *readers_of(ReaderIndex *index, const Tensor *tensor) {
     return readers;
 }
 
-static void note(ReaderIndex *index, Map *seen, Use where, const Expr *expr) {
+// An expression is noted again in each loop that holds it, since it may be computed again there.
+void note_reads(ReaderIndex *index, Use where, const Expr *expr) {
     Arena *arena = index->ir->arena;
-    if (map_get(seen, expr)) {
+    const void *key[] = {expr, where.sweep, where.loops ? where.loops->index : NULL};
+    if (table_get(&index->seen, (const void *)key, sizeof key)) {
         return;
     }
-    map_put(arena, seen, expr, expr);
+    table_put(arena, &index->seen, (const void *)key, sizeof key, expr);
     where.draft->size++;
     if (expr->op == OP_READ) {
         Readers *readers = readers_of(index, expr->tensor);
@@ -35,17 +37,8 @@ static void note(ReaderIndex *index, Map *seen, Use where, const Expr *expr) {
             Enclosing loop = {expr->binders[0], where.loops};
             where.loops = arena_copy(arena, &loop, sizeof loop);
         }
-        note(index, seen, where, expr->operands[i]);
+        note_reads(index, where, expr->operands[i]);
     }
-}
-
-void note_reads(ReaderIndex *index, Use where, const Expr *expr) {
-    Map *seen = map_get(&index->seen, where.sweep);
-    if (!seen) {
-        seen = NEW(index->ir->arena, Map);
-        map_put(index->ir->arena, &index->seen, where.sweep, seen);
-    }
-    note(index, seen, where, expr);
 }
 
 typedef struct {

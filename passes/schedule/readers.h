@@ -55,7 +55,7 @@ typedef struct {
 typedef struct {
     Ir *ir;
     Map readers; // by tensor
-    Map seen;    // by sweep: the expressions that have been noted
+    Table seen;  // the expressions that have been noted, each with its sweep and its innermost loop
     Map inlined; // by read: the expression that stands in its place
 } ReaderIndex;
 

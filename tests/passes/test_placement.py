@@ -167,3 +167,16 @@ def test_chain_of_loops_is_emitted_once(emit):
 
 def test_reducer_is_hoisted_once(report):
     assert report(chain_of_reducers(8))["optimizations"]["reducers_hoisted"] == 7
+
+
+def test_loop_is_not_inlined_where_an_equal_read_hides_in_other_loops(report):
+    graph = report(
+        """graph g(x: f32[N, M], a: f32[K, L]) -> (y: f32[N], z: f32[N]) {
+            t[i] = sum[j](x[i, j])
+            y[i] = sum[k](max[l](a[k, l] * t[i]))
+            z[i] = t[i] * 2.0
+        }""",
+        *("--hint", "K=1", "--hint", "L=1", "--hint", "M=1"),
+    )
+    reason = next(decision["reason"] for decision in graph["decisions"] if decision["tensor"] == "t")
+    assert "more than once" in reason
