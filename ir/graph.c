@@ -89,6 +89,30 @@ bool node_is_fill(const Node *node) {
     return value->op == OP_CONSTANT;
 }
 
+// Whether it is a constant multiple of the index, plus something that is the same at every point.
+static bool steps_with(Ir *ir, const Poly *subscript, const Symbol *index) {
+    for (int i = 0; i < subscript->symbols->count; i++) {
+        const Symbol *symbol = subscript->symbols->items[i];
+        if (symbol != index && symbol->kind != SYMBOL_COUNTER) {
+            return false;
+        }
+    }
+    const Poly *step = poly_coefficient(ir, subscript, index);
+    return step && poly_is_constant(step, NULL) && !poly_equals(step, 0) &&
+           range_is_bounded(subscript->range);
+}
+
+bool update_is_independent_along(Ir *ir, const Node *update, const Symbol *index) {
+    for (int axis = 0; axis < update->result->rank; axis++) {
+        const Expr *subscript = read_subscripts(update->element)[axis];
+        if (expr_is_symbol(subscript, index) ||
+            (subscript->poly && steps_with(ir, subscript->poly, index))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const Expr *scan_of(const Expr *value) {
     while (value->op == OP_CONVERT) {
         value = value->operands[0];

@@ -123,6 +123,9 @@ Node *node_create_definition(Ir *ir, Origin origin, const Tensor *result);
 bool node_is_copy(const Node *node);
 bool node_is_fill(const Node *node);
 
+// Whether points of an update that differ in this index are sure to change different elements.
+bool update_is_independent_along(Ir *ir, const Node *update, const Symbol *index);
+
 // The SCAN in a scan's value.
 const Expr *scan_of(const Expr *value);
 

@@ -110,10 +110,10 @@ static const Expr *updated_value(Ir *ir, const Node *update) {
                         expr_binary(ir, update->update_op, old, update->value));
 }
 
-static bool is_independent_along(const Node *node, const Symbol *index) {
+static bool is_independent_along(Ir *ir, const Node *node, const Symbol *index) {
     switch (node->kind) {
     case NODE_UPDATE:
-        return read_axis_of(node->element, index) >= 0;
+        return update_is_independent_along(ir, node, index);
     case NODE_SCAN:
         return scan_of(node->value)->symbol != index;
     default:
@@ -126,7 +126,7 @@ Nest nest_alone(Ir *ir, const Node *node) {
     Sweep *sweep = NEW(ir->arena, Sweep);
     FOR_EACH (index, node->indices) {
         PUSH(ir->arena, sweep->indices, *index);
-        if (is_independent_along(node, *index)) {
+        if (is_independent_along(ir, node, *index)) {
             PUSH(ir->arena, nest.grid, *index);
         }
     }

@@ -39,11 +39,11 @@ static void convert_tensor(Ir *ir, Origin origin, const Tensor *from, const Tens
 }
 
 // Sums into a 16-bit float round once, so where points may collide they are made in an f32 copy.
-static bool needs_wider_sums(const Node *update) {
+static bool needs_wider_sums(Ir *ir, const Node *update) {
     Type type = update->result->type;
     bool may_collide = false;
     FOR_EACH (index, update->indices) {
-        may_collide |= read_axis_of(update->element, *index) < 0;
+        may_collide |= !update_is_independent_along(ir, update, *index);
     }
     return may_collide && update->update_op == OP_ADD && (type == TYPE_F16 || type == TYPE_BF16);
 }
@@ -64,7 +64,7 @@ static void update_in_f32(Ir *ir, Node *update, Block *output) {
 
 static void prepare_update(Context *context, Node *node, Block *output) {
     Ir *ir = context->ir;
-    if (node->kind == NODE_UPDATE && needs_wider_sums(node)) {
+    if (node->kind == NODE_UPDATE && needs_wider_sums(ir, node)) {
         update_in_f32(ir, node, output);
         return;
     }

@@ -180,3 +180,8 @@ def test_loop_is_not_inlined_where_an_equal_read_hides_in_other_loops(report):
     )
     reason = next(decision["reason"] for decision in graph["decisions"] if decision["tensor"] == "t")
     assert "more than once" in reason
+
+
+@pytest.mark.parametrize("points", ["[i in 1..N] h[i]", "[i < N / 2] h[2 * i + 1]", "[i < N] h[N - 1 - i]"])
+def test_update_with_a_shifted_subscript_does_not_collide(report, points):
+    assert dispatches(report(f"graph g(inout h: f16[N]) {{ update{points} += 1.0 }}")) == 1
