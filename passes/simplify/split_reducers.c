@@ -25,7 +25,7 @@ typedef struct {
 static int64_t chunk_length(Ir *ir, const Expr *reducer) {
     const Poly *count = reducer->binders[0]->extent;
     bool gives_index = reducer->reducer == REDUCER_ARGMIN || reducer->reducer == REDUCER_ARGMAX;
-    if (gives_index || !count || !poly_is_size(count) || count->range.low < 0) {
+    if (gives_index || !count || !poly_is_size(count)) {
         return 0;
     }
     double for_each_term = 1 + count_operations(ir, reducer->operands[1]);
@@ -47,6 +47,8 @@ static const Expr *reduce_chunk(Ir *ir, const Expr *reducer, const Symbol *chunk
 static const Expr *split_reducer(Splitting *splitting, const Expr *reducer, int64_t length) {
     Ir *ir = splitting->context->ir;
     const Poly *chunk_count = poly_divide_up(ir, reducer->binders[0]->extent, length);
+    // A reducer's count may be negative, and a shape may not.
+    chunk_count = poly_apply(ir, OP_MAX, chunk_count, poly_constant(ir, 0));
     const Symbol *chunk = symbol_index(ir, "chunk", chunk_count);
     SymbolList indices = {0};
     PUSH(ir->arena, indices, chunk);

@@ -185,3 +185,8 @@ def test_loop_is_not_inlined_where_an_equal_read_hides_in_other_loops(report):
 @pytest.mark.parametrize("points", ["[i in 1..N] h[i]", "[i < N / 2] h[2 * i + 1]", "[i < N] h[N - 1 - i]"])
 def test_update_with_a_shifted_subscript_does_not_collide(report, points):
     assert dispatches(report(f"graph g(inout h: f16[N]) {{ update{points} += 1.0 }}")) == 1
+
+
+def test_reducer_whose_count_may_be_negative_is_split(report):
+    graph = report("graph g(x: f32[N]) -> (y: f32) { y = sum[k < N - 1](abs(x[k + 1] - x[k])) }", *LARGE)
+    assert graph["optimizations"]["reducers_split"] == 1
