@@ -179,7 +179,7 @@ def test_loop_is_not_inlined_where_an_equal_read_hides_in_other_loops(report):
         *("--hint", "K=1", "--hint", "L=1", "--hint", "M=1"),
     )
     reason = next(decision["reason"] for decision in graph["decisions"] if decision["tensor"] == "t")
-    assert "more than once" in reason
+    assert "repeat its loop" in reason
 
 
 @pytest.mark.parametrize("points", ["[i in 1..N] h[i]", "[i < N / 2] h[2 * i + 1]", "[i < N] h[N - 1 - i]"])
