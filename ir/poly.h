@@ -83,7 +83,7 @@ Split poly_split(Ir *ir, const Poly *poly, Term divisor);
 // An operation as an atom, with nothing simplified.
 const Poly *poly_opaque(Ir *ir, Opcode op, const Poly *left, const Poly *right);
 
-// Replaces each symbol that `replacements` maps to a polynomial. Dimensions are never replaced.
+// Replaces each symbol that `replacements` maps to a polynomial, all at once.
 const Poly *poly_substitute(Ir *ir, const Poly *poly, const Map *replacements);
 const Poly *poly_replace(Ir *ir, const Poly *poly, const Symbol *symbol, const Poly *replacement);
 
