@@ -19,6 +19,12 @@ target_compile_options(gpu-simulator PRIVATE -O2 -fno-sanitize=address)
 add_dependencies(gpu-simulator dcgrt_objects)
 set_target_properties(gpu-simulator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+# libdcgrt, with guard pages around all of its own buffers.
+add_library(dcgrt_fenced MODULE random/fenced_runtime.c $<TARGET_OBJECTS:dcgrt_objects>)
+target_include_directories(dcgrt_fenced PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_options(dcgrt_fenced PRIVATE LINKER:--wrap=dcgrt_execute)
+target_link_libraries(dcgrt_fenced PRIVATE m)
+
 set(DCG_PYTHON ${PROJECT_SOURCE_DIR}/build/venv/bin/python CACHE FILEPATH
     "A Python with NumPy and pytest; tools/test.sh sets this one up")
 set(dcg ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/dcg)

@@ -39,12 +39,12 @@ static LLVMValueRef emit_guarded_scalar(Emitter *emitter, const Access *access) 
     return loaded;
 }
 
-// For AVX2, LLVM 19 splits an access that is wider than a register. Where it can tell that all the
-// lanes of one part are off, it may then load that part with no mask at all. Passing the mask
-// through an empty piece of assembly keeps it from telling.
-static LLVMValueRef hide_split_mask(Emitter *emitter, LLVMValueRef mask, Type type, int lanes) {
+// For AVX2, where LLVM 19 can tell that all the lanes of one register of an access are off, it may
+// load that register with no mask at all. Passing the mask through an empty piece of assembly keeps
+// it from telling.
+static LLVMValueRef hide_mask(Emitter *emitter, LLVMValueRef mask, Type type, int lanes) {
     enum { AVX2_BYTES = 32 };
-    if (emitter->target->vector_bytes != AVX2_BYTES || lanes * type_bytes(type) <= AVX2_BYTES) {
+    if (emitter->target->vector_bytes != AVX2_BYTES || lanes * type_bytes(type) < AVX2_BYTES) {
         return mask;
     }
     LLVMBuilderRef builder = emitter->builder;
@@ -161,6 +161,6 @@ LLVMValueRef emit_access(Emitter *emitter, const Instruction *instruction) {
     if (lanes == 1) {
         return emit_guarded_scalar(emitter, &access);
     }
-    access.mask = hide_split_mask(emitter, access.mask, type, lanes);
+    access.mask = hide_mask(emitter, access.mask, type, lanes);
     return emit_masked(emitter, is_store ? "llvm.masked.store" : "llvm.masked.load", &access);
 }

@@ -11,7 +11,8 @@ from guarded import GuardedArray
 from library import Refusal, Tensor
 from values import UNKNOWN
 
-THREAD_COUNTS = (1, 3)
+# Threads, and which end of the runtime's own buffers is guarded. Only with neither do temporaries share memory.
+RUNS = ((3, None), (1, "end"), (1, "start"))
 
 
 @dataclass
@@ -87,7 +88,7 @@ def _runs(dcg, path, configuration):
     if configuration.is_reference:
         return [partial(dcg.interpret, path, configuration)]
     module = dcg.compile(path, configuration)
-    return [partial(dcg.run, module, threads) for threads in THREAD_COUNTS]
+    return [partial(dcg.run, module, threads, fence=fence) for threads, fence in RUNS]
 
 
 def _attempt(outcome, action, *arguments):

@@ -45,13 +45,15 @@ class Refusal(Exception):
 
 
 class Dcg:
-    """`build` holds lib/. One context for each thread count stays open."""
+    """`build` holds lib/. One context for each runtime and thread count stays open."""
 
     def __init__(self, build):
         self.compiler = c.CDLL(str(Path(build) / "lib/libdcg.so"))
         self.runtime = c.CDLL(str(Path(build) / "lib/libdcgrt.so"))
+        self.fenced_runtime = c.CDLL(str(Path(build) / "lib/libdcgrt_fenced.so"))
         self.compiler.dcg_output_diagnostics.restype = c.c_char_p
-        self.compiler.dcg_output_data.restype = self.runtime.dcg_module_graph.restype = c.c_void_p
+        self.compiler.dcg_output_data.restype = c.c_void_p
+        self.runtime.dcg_module_graph.restype = self.fenced_runtime.dcg_module_graph.restype = c.c_void_p
         self.compiler.dcg_output_size.restype = c.c_size_t
         self.contexts = {}
         self.host_calls = []  # the shape of each one's first argument
@@ -123,20 +125,23 @@ class Dcg:
 
     # ---- The runtime
 
-    def _context(self, threads):
-        if threads not in self.contexts:
-            options = self._create(self.runtime.dcg_options_create)
-            self._call(self.runtime.dcg_options_set, options, b"compute.threads", b"%d" % threads)
-            self.contexts[threads] = self._create(self.runtime.dcg_context_create, options)
-            self.runtime.dcg_options_destroy(options)
-        return self.contexts[threads]
+    def _context(self, runtime, threads):
+        if (runtime, threads) not in self.contexts:
+            options = self._create(runtime.dcg_options_create)
+            self._call(runtime.dcg_options_set, options, b"compute.threads", b"%d" % threads)
+            self.contexts[runtime, threads] = self._create(runtime.dcg_context_create, options)
+            runtime.dcg_options_destroy(options)
+        return self.contexts[runtime, threads]
 
-    def run(self, module_bytes, threads, externs, tensors):
-        context = self._context(threads)
-        self._register(self.runtime.dcg_context_register, context, externs)
-        module = self._create(self.runtime.dcg_module_load_memory, context, module_bytes, c.c_size_t(len(module_bytes)))
+    def run(self, module_bytes, threads, externs, tensors, fence=None):
+        """`fence` puts a guard page at the "start" or the "end" of each of the runtime's own buffers."""
+        runtime = self.fenced_runtime if fence else self.runtime
+        c.c_bool.in_dll(self.fenced_runtime, "fence_touches_end").value = fence == "end"
+        context = self._context(runtime, threads)
+        self._register(runtime.dcg_context_register, context, externs)
+        module = self._create(runtime.dcg_module_load_memory, context, module_bytes, c.c_size_t(len(module_bytes)))
         try:
-            graph = c.c_void_p(self.runtime.dcg_module_graph(module, b"main"))
-            self._call(self.runtime.dcg_run, graph, tensors, c.c_size_t(len(tensors)))
+            graph = c.c_void_p(runtime.dcg_module_graph(module, b"main"))
+            self._call(runtime.dcg_run, graph, tensors, c.c_size_t(len(tensors)))
         finally:
-            self.runtime.dcg_module_destroy(module)
+            runtime.dcg_module_destroy(module)
