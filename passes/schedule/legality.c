@@ -168,7 +168,7 @@ static SymbolList follow_grid(const Candidate *candidate, const Draft *draft, Sy
     }
     for (int position = 0; position < draft->nest.grid.count; position++) {
         int axis = axis_along(candidate, draft, position);
-        if (axis >= 0 && axis < indices.count) {
+        if (axis >= 0) {
             indices.items[axis] = draft->nest.grid.items[position];
             PUSH(ir->arena, *grid, indices.items[axis]);
         }

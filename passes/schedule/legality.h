@@ -1,5 +1,5 @@
 // The placements that are open to a node, and the nests that they would give. Which of them is best
-// is for placement.c to say.
+// is for choice.c to say.
 #pragma once
 
 #include "passes/schedule/readers.h"

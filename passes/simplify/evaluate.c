@@ -4,10 +4,15 @@
 
 #include <math.h>
 
-static bool compare(Opcode op, bool less, bool equal, Bits *result) {
-    *result = (less && (op == OP_LESS || op == OP_LESS_EQUAL)) ||
-              (op == OP_NOT_EQUAL ? !equal : equal && op != OP_LESS);
-    return true;
+static bool compare(Opcode op, bool less, bool equal) {
+    switch (op) {
+    case OP_LESS:
+        return less;
+    case OP_LESS_EQUAL:
+        return less || equal;
+    default:
+        return equal == (op == OP_EQUAL);
+    }
 }
 
 // Doing these in f64 and then rounding to f32 gives the same bits as rounding once.
@@ -33,8 +38,8 @@ static bool evaluate_real(Opcode op, Type type, double a, double b, Bits *result
         value = sqrt(a);
         break;
     default:
-        return opcode_is(op, GIVES_BOOL) && opcode_facts(op)->operand_count == 2 &&
-               compare(op, a < b, a == b, result);
+        *result = compare(op, a < b, a == b);
+        return opcode_is(op, GIVES_BOOL) && opcode_facts(op)->operand_count == 2;
     }
     *result = bits_from_real(type, value);
     return !isnan(value);
@@ -82,7 +87,8 @@ static bool evaluate_wrapping(Opcode op, Type type, Bits a, Bits b, Bits *result
 
 static bool evaluate_integer(Opcode op, Type type, Bits a, Bits b, Bits *result) {
     if (opcode_is(op, GIVES_BOOL)) {
-        return compare(op, type_is_signed(type) ? (int64_t)a < (int64_t)b : a < b, a == b, result);
+        *result = compare(op, type_is_signed(type) ? (int64_t)a < (int64_t)b : a < b, a == b);
+        return true;
     }
     bool is_known = evaluate_wrapping(op, type, a, b, result);
     *result = bits_from_integer(type, *result);

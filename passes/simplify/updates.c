@@ -17,9 +17,8 @@ static const Expr *computed_first(Ir *ir, const Node *update, const Expr *expr, 
     if (update->indices.count > MAX_RANK || !reads_tensor(ir, expr, update->source)) {
         return expr;
     }
-    SymbolList indices = update->indices;
-    return expr_element(ir, outline(ir, update, "old", &indices, expr, output)->result,
-                        indices.items);
+    const Node *old = outline(ir, update, "old", &update->indices, expr, output);
+    return expr_element(ir, old->result, update->indices.items);
 }
 
 static void read_old_values_first(Ir *ir, Node *update, Block *output) {
