@@ -19,25 +19,30 @@ ExprList expr_subexpressions(Arena *arena, const Expr *expr) {
     return list;
 }
 
-static const Expr *rewrite_operands(Rewriter *rewriter, const Expr *expr) {
-    const Expr **operands = NEW_ARRAY(rewriter->ir->arena, const Expr *, expr->operand_count);
+const Expr *expr_map_operands(Ir *ir, const Expr *expr, ExprTransform *transform, void *context,
+                              const Symbol *const *binders) {
+    const Expr **operands = NEW_ARRAY(ir->arena, const Expr *, expr->operand_count);
     for (int i = 0; i < expr->operand_count; i++) {
-        operands[i] = expr_rewrite(rewriter, expr->operands[i]);
+        operands[i] = transform(context, expr->operands[i]);
     }
-    return expr_rebuild(rewriter->ir, expr, operands, NULL);
+    return expr_rebuild(ir, expr, operands, binders);
+}
+
+static const Expr *rewrite_operand(void *rewriter, const Expr *operand) {
+    return expr_rewrite(rewriter, operand);
+}
+
+const Expr *expr_rewrite_operands(Rewriter *rewriter, const Expr *expr) {
+    return expr_map_operands(rewriter->ir, expr, rewrite_operand, rewriter, NULL);
 }
 
 const Expr *expr_rewrite(Rewriter *rewriter, const Expr *expr) {
     const Expr *result = map_get(&rewriter->done, expr);
     if (!result) {
-        result = rewriter->rule(rewriter->context, rewrite_operands(rewriter, expr));
+        result = rewriter->rule(rewriter->context, expr_rewrite_operands(rewriter, expr));
         map_put(rewriter->ir->arena, &rewriter->done, expr, result);
     }
     return result;
-}
-
-const Expr *element_rewrite(Rewriter *rewriter, const Expr *element) {
-    return rewrite_operands(rewriter, element);
 }
 
 static const Expr *replacement_for(const Substitution *substitution, const Symbol *symbol) {
@@ -96,14 +101,8 @@ static const Symbol *renew_binder(Substitution *substitution, const Expr *expr,
     return symbol_index(ir, binder->name, expr_substitute(substitution, expr->operands[0])->poly);
 }
 
-static const Expr *substitute_operands(Substitution *substitution, const Expr *expr,
-                                       const Symbol *const *binders) {
-    Ir *ir = substitution->ir;
-    const Expr **operands = NEW_ARRAY(ir->arena, const Expr *, expr->operand_count);
-    for (int i = 0; i < expr->operand_count; i++) {
-        operands[i] = expr_substitute(substitution, expr->operands[i]);
-    }
-    return expr_rebuild(ir, expr, operands, binders);
+static const Expr *substitute_operand(void *substitution, const Expr *operand) {
+    return expr_substitute(substitution, operand);
 }
 
 static const Expr *substitute_under_binders(Substitution *substitution, const Expr *expr) {
@@ -114,7 +113,7 @@ static const Expr *substitute_under_binders(Substitution *substitution, const Ex
         binders[i] = renew_binder(substitution, expr, expr->binders[i]);
         substitution_bind(&inner, expr->binders[i], expr_symbol(ir, binders[i]));
     }
-    const Expr *result = substitute_operands(&inner, expr, binders);
+    const Expr *result = expr_map_operands(ir, expr, substitute_operand, &inner, binders);
     const Expr *along = expr->op == OP_SCAN ? replacement_for(substitution, expr->symbol) : NULL;
     return along ? expr_scan(ir, poly_as_symbol(along->poly), expr_states(result)) : result;
 }
@@ -147,7 +146,7 @@ const Expr *expr_substitute(Substitution *substitution, const Expr *expr) {
     } else if (expr->binder_count > 0) {
         result = substitute_under_binders(substitution, expr);
     } else {
-        result = substitute_operands(substitution, expr, NULL);
+        result = expr_map_operands(substitution->ir, expr, substitute_operand, substitution, NULL);
     }
     map_put(substitution->ir->arena, &substitution->done, expr, result);
     return result;

@@ -9,18 +9,24 @@ typedef ARRAY(const Expr *) ExprList;
 void expr_collect(Arena *arena, const Expr *expr, Map *seen, ExprList *list);
 ExprList expr_subexpressions(Arena *arena, const Expr *expr);
 
+// The same operation on what `transform` gives for each operand, with other binders unless those
+// are null. This is the step of a walk that has to see an expression before its operands.
+typedef const Expr *ExprTransform(void *context, const Expr *expr);
+const Expr *expr_map_operands(Ir *ir, const Expr *expr, ExprTransform *transform, void *context,
+                              const Symbol *const *binders);
+
 // Applies `rule` once to each subexpression, after its operands have been rewritten.
 typedef struct {
     Ir *ir;
-    const Expr *(*rule)(void *context, const Expr *expr);
+    ExprTransform *rule;
     void *context;
     Map done;
 } Rewriter;
 
 const Expr *expr_rewrite(Rewriter *rewriter, const Expr *expr);
 
-// Rewrites the guard and the subscripts of a READ that stands for a place, and keeps it a READ.
-const Expr *element_rewrite(Rewriter *rewriter, const Expr *element);
+// Leaves out the rule for the expression itself, as a READ that stands for a place needs.
+const Expr *expr_rewrite_operands(Rewriter *rewriter, const Expr *expr);
 
 // Replaces symbols by expressions, all at once. Binders inside get new symbols, so nothing is
 // captured. Bind every symbol before the first use.

@@ -31,7 +31,7 @@
 
 // CUDA has every function, with C's special values. 48 KiB is the most static shared memory.
 #define ANY_NVIDIA \
-    ANY_GPU, .backend = BACKEND_CUDA, .vector_registers = 255, .shared_bytes = 48 * KIB, \
+    ANY_GPU, .backend = BACKEND_CUDA, .shared_bytes = 48 * KIB, \
     .has_f64 = true, \
     .has_f32_function = {GPU_FUNCTIONS, [OP_EXPM1] = true, [OP_LOG1P] = true, [OP_POW] = true, \
                          [OP_ATAN2] = true, [OP_SINH] = true, [OP_COSH] = true, [OP_TANH] = true, \
@@ -41,7 +41,7 @@
 // Metal has no erf, expm1 or log1p. Its pow, atan2 and hyperbolic functions are not relied on: their
 // fast forms lose special values (tanh is NaN above 45), and the precise ones are unchecked here.
 #define ANY_APPLE \
-    ANY_GPU, .backend = BACKEND_METAL, .vector_registers = 128, .shared_bytes = 32 * KIB, \
+    ANY_GPU, .backend = BACKEND_METAL, .shared_bytes = 32 * KIB, \
     .has_f32_function = {GPU_FUNCTIONS}, .cache_bytes = 64 * KIB, \
     .dispatch_ns = 4000, .submission_ns = 150000
 
@@ -49,27 +49,27 @@
 // through its cache, up to 32 bytes.
 static const Target X86_64 = {
     ANY_CPU, .name = "x86-64", .family = "x86-64",
-    .vector_bytes = 16, .vector_registers = 16,
+    .vector_bytes = 16,
     .core_cache_bytes_per_ns = 48, .core_operations_per_ns = 24,
 };
 
 static const Target X86_64_V3 = {
     ANY_CPU, .name = "x86-64-v3", .family = "x86-64-v3",
-    .vector_bytes = 32, .vector_registers = 16,
+    .vector_bytes = 32,
     .has_fma = true, .has_rounding = true, .has_f16_conversion = true,
     .core_cache_bytes_per_ns = 96, .core_operations_per_ns = 48,
 };
 
 static const Target X86_64_V4 = {
     ANY_CPU, .name = "x86-64-v4", .family = "x86-64-v4",
-    .vector_bytes = 64, .vector_registers = 32,
+    .vector_bytes = 64,
     .has_fma = true, .has_rounding = true, .has_f16_conversion = true,
     .core_cache_bytes_per_ns = 96, .core_operations_per_ns = 96,
 };
 
 static const Target ARM64 = {
     ANY_CPU, .name = "arm64", .family = "arm64",
-    .vector_bytes = 16, .vector_registers = 32,
+    .vector_bytes = 16,
     .has_fma = true, .has_rounding = true, .has_f16_conversion = true,
     .core_cache_bytes_per_ns = 48, .core_operations_per_ns = 24,
 };

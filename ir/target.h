@@ -15,7 +15,6 @@ typedef struct {
 
     // A CPU has vectors and no groups. A GPU has groups of threads, and no vectors.
     int vector_bytes;     // 0 without vectors
-    int vector_registers; // for each thread
     int group_threads;    // a power of two; 1 without groups
     int64_t max_groups;   // in one dispatch
     int64_t shared_bytes; // for each group

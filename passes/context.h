@@ -18,6 +18,7 @@
     X(STORED_IN_PASSING, "stored_tensors_fused") \
     X(MERGED,          "independent_nodes_merged") \
     X(FLATTENED,       "loops_flattened") \
+    X(CONFINED,        "reducers_made_conditional") \
     X(COPY_REMOVED,    "copies_removed") \
     X(IN_PLACE,        "updates_in_place") \
     X(SWAPPED,         "buffers_swapped") \

@@ -76,12 +76,18 @@ const Expr *translate_bound(Translator *translator, const Syntax *syntax, const 
     return bound ? converted(translator->ir, TYPE_I64, bound) : NULL;
 }
 
-// Under a false guard, data may be anything at all, so there a count that they decide is 0.
+// A count that grows no faster than the dimensions do costs no more under a false guard than under
+// a true one.
+static bool is_moderate(const Poly *count) {
+    return count->range.high / MAX_RANK <= MAX_DIMENSION;
+}
+
+// Under a false guard any other count may be anything at all, so there it is 0.
 static const Expr *count_between(Translator *translator, const Expr *start, const Expr *end) {
     Ir *ir = translator->ir;
     const Expr *zero = expr_integer(ir, TYPE_I64, 0);
     const Expr *count = start ? expr_binary(ir, OP_SUBTRACT, end, start) : end;
-    if (count->poly) {
+    if (count->poly && (expr_is_true(translator->context.guard) || is_moderate(count->poly))) {
         return count;
     }
     const Expr *has_any = expr_binary(ir, OP_LESS, start ? start : zero, end);

@@ -30,6 +30,7 @@ enum {
 typedef struct {
     const Estimator *estimator;
     Nest *chosen;
+    Table loop_costs;
 } Counter;
 
 // The body of one loop, under one choice of lanes.
@@ -155,24 +156,48 @@ static void add_steps(Counter *counter, Body *body, const Expr *loop) {
     body->each_pass += opcode_facts(loop->op)->cost;
 }
 
-static double loop_cost(Counter *counter, Body *outer, const Expr *loop) {
+typedef struct {
+    double instructions;
+    double size;
+    bool is_irregular;
+} LoopCost;
+
+// `around` has only the lanes that the loop itself varies with.
+static LoopCost measure_loop(Counter *counter, const Body *around, const Expr *loop) {
     Ir *ir = counter->estimator->ir;
     const Symbol *index = loop->binders[0];
-    bool varies = expr_varies(loop, outer->varying);
-    add_expr(counter, outer, loop->operands[0]);
-
-    Body plain = body_inside(outer, with_binders(ir, symbols_none(), loop, 0));
-    plain.varying = varies ? with_binders(ir, outer->varying, loop, 1) : outer->varying;
+    Body plain = body_inside(around, with_binders(ir, symbols_none(), loop, 0));
+    plain.varying = around->lane ? with_binders(ir, around->varying, loop, 1) : around->varying;
     Body spread = spread_over(counter, plain, index);
-    bool may_spread = loop->op == OP_REDUCE && !varies && outer->may_spread;
+    bool may_spread = loop->op == OP_REDUCE && !around->lane && around->may_spread;
     add_steps(counter, &plain, loop);
     if (may_spread) {
         add_steps(counter, &spread, loop);
     }
+    return (LoopCost){choose_loop(counter, index, &plain, may_spread ? &spread : NULL, true),
+                      plain.size,
+                      plain.is_irregular || expr_varies(loop->operands[0], around->varying)};
+}
+
+// Each loop is tried both ways, so without a memo the work would double with each level of nesting.
+static double loop_cost(Counter *counter, Body *outer, const Expr *loop) {
+    Body around = {.varying = symbols_none(), .may_spread = outer->may_spread};
+    if (expr_varies(loop, outer->varying)) {
+        around = body_inside(outer, NULL);
+    }
+    const uintptr_t key[] = {(uintptr_t)loop, (uintptr_t)around.lane, around.may_spread};
+    const LoopCost *cost = table_get(&counter->loop_costs, key, sizeof key);
+    if (!cost) {
+        Arena *arena = counter->estimator->workspace;
+        LoopCost measured = measure_loop(counter, &around, loop);
+        cost = arena_copy(arena, &measured, sizeof measured);
+        table_put(arena, &counter->loop_costs, key, sizeof key, cost);
+    }
+    add_expr(counter, outer, loop->operands[0]);
     outer->has_loop = true;
-    outer->size += plain.size;
-    outer->is_irregular |= plain.is_irregular || expr_varies(loop->operands[0], outer->varying);
-    return choose_loop(counter, index, &plain, may_spread ? &spread : NULL, true);
+    outer->size += cost->size;
+    outer->is_irregular |= cost->is_irregular;
+    return cost->instructions;
 }
 
 static double operation_cost(Counter *counter, Body *body, const Expr *expr) {
@@ -281,7 +306,7 @@ static void record_grid(Counter *counter, const GridChoice *best) {
 }
 
 void measure_instructions(const Estimator *estimator, const Nest *nest, Nest *chosen, Work *work) {
-    Counter counter = {estimator, chosen};
+    Counter counter = {estimator, chosen, {0}};
     GridChoice best = grid_in_order(&counter, nest);
     // Lanes along the grid would each need scratch of their own, so only a single sweep can have
     // them. A group's threads are numbered through the whole grid, which is along its last index.

@@ -73,7 +73,7 @@ static State take_term(Reducing *reducing, State state) {
     Lowering *lowering = reducing->lowering;
     const Expr *term = reducing->reducer->operands[1];
     lower_loops_in(lowering, &term, 1);
-    if (is_product_to_fuse(lowering->ir, reducing->reducer)) {
+    if (lowering->target->has_fma && is_product_to_fuse(lowering->ir, reducing->reducer)) {
         Value operands[3] = {lower(lowering, term->operands[0]), NULL, state.parts[0]};
         operands[1] = lower(lowering, term->operands[1]);
         return (State){{emit_operation(lowering, OP_FMA, term->type, operands)}};

@@ -165,6 +165,7 @@ ActionList schedule_graph(Context *context) {
         finish_inlining(&scheduler.index, nest);
         flatten_loops(context, nest);
         nest->work = choose_lanes(&scheduler.estimator, nest);
+        confine_conditional_loops(context, nest);
     }
     return actions;
 }

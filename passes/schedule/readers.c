@@ -87,18 +87,8 @@ typedef struct {
     Map done;
 } Resolver;
 
-static const Expr *resolve(Resolver *resolver, const Expr *expr);
-
-static const Expr *resolve_operands(Resolver *resolver, const Expr *expr) {
-    Ir *ir = resolver->index->ir;
-    const Expr **operands = NEW_ARRAY(ir->arena, const Expr *, expr->operand_count);
-    for (int i = 0; i < expr->operand_count; i++) {
-        operands[i] = resolve(resolver, expr->operands[i]);
-    }
-    return expr_rebuild(ir, expr, operands, NULL);
-}
-
-static const Expr *resolve(Resolver *resolver, const Expr *expr) {
+static const Expr *resolve(void *opaque, const Expr *expr) {
+    Resolver *resolver = opaque;
     const Expr *result = map_get(&resolver->done, expr);
     if (result) {
         return result;
@@ -109,7 +99,7 @@ static const Expr *resolve(Resolver *resolver, const Expr *expr) {
         result = resolve(resolver, inlined);
         map_put(arena, &resolver->nest->names, result, expr->tensor->name);
     } else {
-        result = resolve_operands(resolver, expr);
+        result = expr_map_operands(resolver->index->ir, expr, resolve, resolver, NULL);
     }
     map_put(arena, &resolver->done, expr, result);
     return result;
@@ -119,7 +109,7 @@ void finish_inlining(const ReaderIndex *index, Nest *nest) {
     Resolver resolver = {index, nest, {0}};
     FOR_EACH (sweep, nest->sweeps) {
         FOR_EACH (stage, (*sweep)->stages) {
-            stage->element = resolve_operands(&resolver, stage->element);
+            stage->element = expr_map_operands(index->ir, stage->element, resolve, &resolver, NULL);
             stage->value = resolve(&resolver, stage->value);
         }
     }

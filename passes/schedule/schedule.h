@@ -109,5 +109,8 @@ const Poly *stage_elements_per_task(Ir *ir, const Nest *nest, const Stage *stage
 
 bool stage_axis_is_in_grid(const Nest *nest, const Stage *stage, int axis);
 
+// Keeps reducers in arms that are not taken from running.
+void confine_conditional_loops(Context *context, Nest *nest);
+
 // Merges loops whose every access runs on from one into the next.
 void flatten_loops(Context *context, Nest *nest);

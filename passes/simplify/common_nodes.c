@@ -108,7 +108,8 @@ static void rename_inputs(Sharing *sharing, Node *node) {
         }
     } else {
         node->value = expr_rewrite(&sharing->renamer, node->value);
-        node->element = node->element ? element_rewrite(&sharing->renamer, node->element) : NULL;
+        node->element =
+            node->element ? expr_rewrite_operands(&sharing->renamer, node->element) : NULL;
     }
 }
 

@@ -1,7 +1,7 @@
 // Ways of changing a graph that several passes use.
 #include "passes/simplify/simplify.h"
 
-void rewrite_graph(Context *context, const Expr *(*rule)(void *context, const Expr *expr)) {
+void rewrite_graph(Context *context, ExprTransform *rule) {
     Rewriter rewriter = {.ir = context->ir, .rule = rule, .context = context};
     Block nodes = graph_all_nodes(context->ir, context->graph);
     FOR_EACH (place, nodes) {
@@ -10,7 +10,7 @@ void rewrite_graph(Context *context, const Expr *(*rule)(void *context, const Ex
             node->value = expr_rewrite(&rewriter, node->value);
         }
         if (node->element) {
-            node->element = element_rewrite(&rewriter, node->element);
+            node->element = expr_rewrite_operands(&rewriter, node->element);
         }
     }
 }

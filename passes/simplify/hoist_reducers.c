@@ -7,14 +7,14 @@ typedef struct {
     Context *context;
     const Node *node;
     Block *output;
-    Table *hoisted; // the read that stands for a reducer, in any of the node's nests that reach it
-                    // alike
+    // The read that stands for a reducer, in any of the node's nests that reach it alike.
+    Table *hoisted;
     SymbolList indices;
     Map done;
 } Nesting;
 
 static const Expr *hoist_from_term(Nesting *nesting, const Expr *reducer);
-static const Expr *hoist(Nesting *nesting, const Expr *expr);
+static ExprTransform hoist;
 
 static bool has_extent(const SymbolList *indices, const Poly *extent) {
     FOR_EACH (index, *indices) {
@@ -109,16 +109,8 @@ static const Expr *hoist_from_term(Nesting *nesting, const Expr *reducer) {
     return expr_rebuild(ir, reducer, operands, NULL);
 }
 
-static const Expr *hoist_from_operands(Nesting *nesting, const Expr *expr) {
-    Ir *ir = nesting->context->ir;
-    const Expr **operands = NEW_ARRAY(ir->arena, const Expr *, expr->operand_count);
-    for (int i = 0; i < expr->operand_count; i++) {
-        operands[i] = hoist(nesting, expr->operands[i]);
-    }
-    return expr_rebuild(ir, expr, operands, NULL);
-}
-
-static const Expr *hoist(Nesting *nesting, const Expr *expr) {
+static const Expr *hoist(void *opaque, const Expr *expr) {
+    Nesting *nesting = opaque;
     // Whether the body of a LOOP is ever reached cannot be said in sizes.
     if (!expr->has_loop || expr->op == OP_LOOP) {
         return expr;
@@ -128,7 +120,7 @@ static const Expr *hoist(Nesting *nesting, const Expr *expr) {
         result = hoist_reducer(nesting, expr);
         result = result ? result : hoist_from_term(nesting, expr);
     } else if (!result) {
-        result = hoist_from_operands(nesting, expr);
+        result = expr_map_operands(nesting->context->ir, expr, hoist, nesting, NULL);
     }
     map_put(nesting->context->ir->arena, &nesting->done, expr, result);
     return result;
@@ -139,7 +131,9 @@ static void hoist_from_node(Context *context, Node *node, Block *output) {
         Table hoisted = {0};
         Nesting nesting = {context, node, output, &hoisted, node->indices, {0}};
         node->value = hoist(&nesting, node->value);
-        node->element = node->element ? hoist_from_operands(&nesting, node->element) : NULL;
+        if (node->element) {
+            node->element = expr_map_operands(context->ir, node->element, hoist, &nesting, NULL);
+        }
     }
     PUSH(context->ir->arena, *output, node);
 }

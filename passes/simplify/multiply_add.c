@@ -42,6 +42,10 @@ static const Expr *contract(void *opaque, const Expr *expr) {
         result = contract_sum(context->ir, expr);
     } else if (type_is_float(expr->type) && expr->op == OP_REDUCE) {
         result = contract_reducer(context->ir, expr);
+    } else if (expr->op == OP_FMA &&
+               expr->operands[2] == expr_real(context->ir, expr->type, -0.0)) {
+        // The user's own must not pass for a mark once it is inlined into a sum.
+        return expr_binary(context->ir, OP_MULTIPLY, expr->operands[0], expr->operands[1]);
     }
     context->counts[DID_MULTIPLY_ADD] += result != expr;
     return result;

@@ -16,7 +16,7 @@ void form_multiply_adds(Context *context);
 void refuse_missing_types(Context *context);
 
 // Applies a rule, whose first argument is the context, to every expression in the graph.
-void rewrite_graph(Context *context, const Expr *(*rule)(void *context, const Expr *expr));
+void rewrite_graph(Context *context, ExprTransform *rule);
 
 // Calls `visit` on every node but the repeats. It appends what is to stand in that node's place.
 typedef void NodeVisitor(Context *context, Node *node, Block *output);

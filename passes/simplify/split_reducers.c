@@ -62,7 +62,8 @@ static const Expr *split_reducer(Splitting *splitting, const Expr *reducer, int6
                        expr_element(ir, partial->result, indices.items));
 }
 
-static const Expr *split_outermost(Splitting *splitting, const Expr *expr) {
+static const Expr *split_outermost(void *opaque, const Expr *expr) {
+    Splitting *splitting = opaque;
     const Expr *result = expr->has_loop ? map_get(&splitting->done, expr) : expr;
     if (result) {
         return result;
@@ -72,11 +73,7 @@ static const Expr *split_outermost(Splitting *splitting, const Expr *expr) {
         int64_t length = expr->op == OP_REDUCE ? chunk_length(ir, expr) : 0;
         result = length ? split_reducer(splitting, expr, length) : expr;
     } else {
-        const Expr **operands = NEW_ARRAY(ir->arena, const Expr *, expr->operand_count);
-        for (int i = 0; i < expr->operand_count; i++) {
-            operands[i] = split_outermost(splitting, expr->operands[i]);
-        }
-        result = expr_rebuild(ir, expr, operands, NULL);
+        result = expr_map_operands(ir, expr, split_outermost, splitting, NULL);
     }
     map_put(ir->arena, &splitting->done, expr, result);
     return result;
