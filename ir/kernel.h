@@ -32,7 +32,7 @@
 //   STORE offset value [mask]     scalar offset the lanes are consecutive, and with a vector each
 //                                 has its own. A lane that is off touches no memory and loads 0.
 //   STREAM offset value           Without groups: a STORE of consecutive lanes that will not be
-//                                 read soon. If aligned to its own size, it may bypass the caches.
+//                                 read soon. If it starts on a cache line, it bypasses the caches.
 //   PREFETCH offset               Without groups: starts to fetch an element, which may not exist.
 //   VARIABLE initial              Declares a variable, whose only uses are:
 //   GET variable
@@ -48,6 +48,9 @@
 #pragma once
 
 #include "ir/expr.h"
+
+// What one PREFETCH fetches, and what a thread's scratch is aligned to.
+enum { CACHE_LINE_BYTES = 64 };
 
 typedef enum {
     SPACE_DEVICE,  // bound by the dispatch. One that is written overlaps no other.

@@ -95,7 +95,7 @@ static LLVMValueRef emit_address(Emitter *emitter, const Instruction *access) {
                          map_get(&emitter->buffers, access->buffer), &offset, 1, "");
 }
 
-static LLVMValueRef emit_stream(Emitter *emitter, Access access, unsigned bytes) {
+static LLVMValueRef emit_stream(Emitter *emitter, Access access) {
     LLVMBuilderRef builder = emitter->builder;
     LLVMBasicBlockRef aligned = llvm_block(emitter, "stream");
     LLVMBasicBlockRef unaligned = llvm_block(emitter, "store");
@@ -103,7 +103,7 @@ static LLVMValueRef emit_stream(Emitter *emitter, Access access, unsigned bytes)
     LLVMValueRef address =
         LLVMBuildPtrToInt(builder, access.address, llvm_type(emitter, TYPE_I64, 1), "");
     LLVMValueRef excess =
-        LLVMBuildAnd(builder, address, llvm_integer(emitter, TYPE_I64, bytes - 1), "");
+        LLVMBuildAnd(builder, address, llvm_integer(emitter, TYPE_I64, CACHE_LINE_BYTES - 1), "");
     LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, excess, ""), aligned, unaligned);
 
     LLVMPositionBuilderAtEnd(builder, unaligned);
@@ -111,7 +111,7 @@ static LLVMValueRef emit_stream(Emitter *emitter, Access access, unsigned bytes)
     LLVMBuildBr(builder, after);
 
     LLVMPositionBuilderAtEnd(builder, aligned);
-    access.alignment = bytes;
+    access.alignment = CACHE_LINE_BYTES;
     LLVMValueRef store = emit_plain(emitter, &access);
     const char kind[] = "nontemporal";
     LLVMMetadataRef one = LLVMValueAsMetadata(llvm_integer(emitter, TYPE_I32, 1));
@@ -148,7 +148,7 @@ LLVMValueRef emit_access(Emitter *emitter, const Instruction *instruction) {
         .alignment = (unsigned)type_bytes(type),
     };
     if (instruction->op == OP_STREAM) {
-        return emit_stream(emitter, access, (unsigned)(lanes * type_bytes(type)));
+        return emit_stream(emitter, access);
     }
     if (instruction->operands[0]->lanes > 1) {
         access.mask = mask ? access.mask : LLVMConstAllOnes(llvm_type(emitter, TYPE_BOOL, lanes));

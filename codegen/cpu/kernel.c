@@ -9,8 +9,6 @@
 // The entry has the first three. The body has the kernel's device buffers after these.
 enum { FRAME, FIRST_TASK, END_TASK, SCRATCH, FIRST_BUFFER };
 
-enum { SCRATCH_ALIGNMENT = 64 }; // in bytes, as kernel_abi.h promises
-
 static void give_name(LLVMValueRef value, const char *name) {
     if (name && !LLVMIsConstant(value)) {
         LLVMSetValueName2(value, name, strlen(name));
@@ -219,7 +217,7 @@ static LLVMValueRef emit_body(Emitter *emitter, const Kernel *kernel, int parame
     for (int i = SCRATCH; i < parameter_count; i++) {
         describe_parameter(emitter, i, "noalias", 0);
     }
-    describe_parameter(emitter, SCRATCH, "align", SCRATCH_ALIGNMENT);
+    describe_parameter(emitter, SCRATCH, "align", CACHE_LINE_BYTES);
     give_name(LLVMGetParam(emitter->function, SCRATCH), "scratch");
     FOR_EACH (item, kernel->buffers) {
         bool is_bound = (*item)->space == SPACE_DEVICE;

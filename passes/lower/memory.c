@@ -1,9 +1,6 @@
 // Lowers reads and writes of tensors to loads and stores on flat buffers.
 #include "passes/lower/lowering.h"
 
-// Each row in a thread's scratch starts on one, and each prefetch fetches one.
-enum { CACHE_LINE_BYTES = 64 };
-
 typedef struct {
     KernelBuffer *buffer;
     Layout layout;
