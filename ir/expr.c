@@ -27,11 +27,12 @@ static Range range_of_arithmetic(const Expr *expr) {
 
 // The range if nothing wraps. One that the type cannot hold means that something may.
 static Range range_before_wrapping(const Expr *expr) {
+    if (expr->poly) {
+        return range_is_bounded(expr->poly->range) ? expr->poly->range : RANGE_UNBOUNDED;
+    }
     switch (expr->op) {
     case OP_CONSTANT:
         return (Range){(int64_t)expr->bits, (int64_t)expr->bits};
-    case OP_POLY:
-        return range_is_bounded(expr->poly->range) ? expr->poly->range : RANGE_UNBOUNDED;
     case OP_SELECT:
         return range_union(expr->operands[1]->range, expr->operands[2]->range);
     case OP_CONVERT:

@@ -22,8 +22,7 @@ Value with_lanes(Lowering *lowering, Value value, int lanes) {
                : emit_instruction(lowering, OP_SPLAT, value->type, lanes, 1, &value);
 }
 
-Value emit_operation(Lowering *lowering, Opcode op, Type type, const Value *operands) {
-    int count = opcode_facts(op)->operand_count;
+Value emit_operation(Lowering *lowering, Opcode op, Type type, int count, const Value *operands) {
     int lanes = 1;
     for (int i = 0; i < count; i++) {
         lanes = operands[i]->lanes > lanes ? operands[i]->lanes : lanes;
@@ -35,13 +34,17 @@ Value emit_operation(Lowering *lowering, Opcode op, Type type, const Value *oper
     return emit_instruction(lowering, op, type, lanes, count, widened);
 }
 
+Value emit_unary(Lowering *lowering, Opcode op, Type type, Value a) {
+    return emit_operation(lowering, op, type, 1, &a);
+}
+
 Value emit_binary(Lowering *lowering, Opcode op, Value a, Value b) {
     Type type = opcode_is(op, GIVES_BOOL) ? TYPE_BOOL : a->type;
-    return emit_operation(lowering, op, type, (Value[3]){a, b});
+    return emit_operation(lowering, op, type, 2, (Value[]){a, b});
 }
 
 Value emit_select(Lowering *lowering, Value condition, Value a, Value b) {
-    return emit_operation(lowering, OP_SELECT, a->type, (Value[3]){condition, a, b});
+    return emit_operation(lowering, OP_SELECT, a->type, 3, (Value[]){condition, a, b});
 }
 
 Value emit_index(Lowering *lowering, int64_t value) {

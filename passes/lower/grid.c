@@ -3,15 +3,9 @@
 #include "passes/cost/cost.h"
 #include "passes/lower/lowering.h"
 
-// Along an index spread over a vector, a task is one stretch of its range.
-static const Symbol *stretched_index(const Lowering *lowering) {
-    return target_has_groups(lowering->target) ? NULL : lowering->nest->spread_index;
-}
-
 // The indices that number the tasks, fastest last. `stretch` stands in for the stretched one.
-static SymbolList task_indices(Lowering *lowering) {
+static SymbolList task_indices(Lowering *lowering, const Symbol *stretched) {
     Ir *ir = lowering->ir;
-    const Symbol *stretched = stretched_index(lowering);
     SymbolList indices = {0};
     FOR_EACH (index, lowering->nest->grid) {
         if (*index != stretched) {
@@ -95,14 +89,17 @@ static void lower_stretch(Lowering *lowering, const Symbol *index, const Symbol 
 }
 
 static void lower_grid(Lowering *lowering) {
-    SymbolList indices = task_indices(lowering);
+    // Along an index spread over a vector, a task is one stretch of its range.
+    const Symbol *stretched =
+        target_has_groups(lowering->target) ? NULL : lowering->nest->spread_index;
+    SymbolList indices = task_indices(lowering, stretched);
     const Poly *count = indices_point_count(lowering->ir, &indices);
     const char *name = indices.count == 1 ? indices.items[0]->name : "task";
     Value task = target_has_groups(lowering->target) ? open_groups_tasks(lowering, name, count)
                                                      : open_calls_tasks(lowering, name, count);
     bind_task_indices(lowering, &indices, task);
-    if (stretched_index(lowering)) {
-        lower_stretch(lowering, stretched_index(lowering), LAST(indices));
+    if (stretched) {
+        lower_stretch(lowering, stretched, LAST(indices));
     } else {
         FOR_EACH (sweep, lowering->nest->sweeps) {
             lower_sweep(lowering, *sweep);

@@ -42,7 +42,7 @@ static bool open_tail(Lowering *lowering, const IndexLoop *loop) {
     open_if(lowering, emit_binary(lowering, OP_LESS, first, loop->end));
     enter_lanes(lowering, loop, first);
     Value left = emit_binary(lowering, OP_SUBTRACT, loop->end, first);
-    left = emit_operation(lowering, OP_CONVERT, TYPE_I32, (Value[3]){left});
+    left = emit_unary(lowering, OP_CONVERT, TYPE_I32, left);
     Value numbers = emit_instruction(lowering, OP_LANE_NUMBER, TYPE_I32, loop->lanes, 0, NULL);
     lowering->scope->mask = emit_binary(lowering, OP_LESS, numbers, left);
     lowering->scope->last_index =
@@ -81,7 +81,7 @@ bool next_part(Lowering *lowering, IndexLoop *loop) {
 
 void narrow_or_break(Lowering *lowering, Value condition) {
     Value goes_on = in_any_lane(lowering, condition);
-    open_if(lowering, emit_operation(lowering, OP_NOT, TYPE_BOOL, (Value[3]){goes_on}));
+    open_if(lowering, emit_unary(lowering, OP_NOT, TYPE_BOOL, goes_on));
     emit_nullary(lowering, OP_BREAK);
     close_scope(lowering);
     if (condition->lanes > 1) {

@@ -38,7 +38,8 @@ typedef struct {
 // builder.c: instructions and scopes. Operands of unequal lanes are brought to the wider.
 Instruction *emit_instruction(Lowering *lowering, Opcode op, Type type, int lanes,
                               int operand_count, const Value *operands);
-Value emit_operation(Lowering *lowering, Opcode op, Type type, const Value *operands);
+Value emit_operation(Lowering *lowering, Opcode op, Type type, int count, const Value *operands);
+Value emit_unary(Lowering *lowering, Opcode op, Type type, Value a);
 Value emit_binary(Lowering *lowering, Opcode op, Value a, Value b);
 Value emit_select(Lowering *lowering, Value condition, Value a, Value b);
 Value emit_index(Lowering *lowering, int64_t value);

@@ -108,7 +108,7 @@ Value emit_load(Lowering *lowering, const KernelBuffer *buffer, Type type, int l
     if (type != TYPE_BOOL) {
         return load;
     }
-    Value byte = emit_operation(lowering, OP_CONVERT, TYPE_I32, (Value[3]){load});
+    Value byte = emit_unary(lowering, OP_CONVERT, TYPE_I32, load);
     return emit_binary(lowering, OP_NOT_EQUAL, byte,
                        lower(lowering, expr_integer(lowering->ir, TYPE_I32, 0)));
 }
@@ -116,7 +116,7 @@ Value emit_load(Lowering *lowering, const KernelBuffer *buffer, Type type, int l
 void emit_store(Lowering *lowering, const KernelBuffer *buffer, Value offset, Value value,
                 Value mask) {
     if (value->type == TYPE_BOOL) {
-        value = emit_operation(lowering, OP_CONVERT, buffer->type, (Value[3]){value});
+        value = emit_unary(lowering, OP_CONVERT, buffer->type, value);
     }
     Value operands[] = {offset, value, mask ? with_lanes(lowering, mask, value->lanes) : NULL};
     emit_instruction(lowering, OP_STORE, buffer->type, value->lanes, mask ? 3 : 2, operands)

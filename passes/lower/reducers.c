@@ -76,7 +76,7 @@ static State take_term(Reducing *reducing, State state) {
     if (lowering->target->has_fma && is_product_to_fuse(lowering->ir, reducing->reducer)) {
         Value operands[3] = {lower(lowering, term->operands[0]), NULL, state.parts[0]};
         operands[1] = lower(lowering, term->operands[1]);
-        return (State){{emit_operation(lowering, OP_FMA, term->type, operands)}};
+        return (State){{emit_operation(lowering, OP_FMA, term->type, 3, operands)}};
     }
     State taken = {{lower(lowering, term)}};
     if (reducing->reduction.state_count > 1) {

@@ -9,10 +9,11 @@ static Value lower_operation(Lowering *lowering, Opcode op, Type type,
         return lower(lowering, expansion);
     }
     Value values[3] = {0};
-    for (int i = 0; i < opcode_facts(op)->operand_count; i++) {
+    int count = opcode_facts(op)->operand_count;
+    for (int i = 0; i < count; i++) {
         values[i] = lower(lowering, operands[i]);
     }
-    return emit_operation(lowering, op, type, values);
+    return emit_operation(lowering, op, type, count, values);
 }
 
 static Value size_parameter(Lowering *lowering, const Symbol *symbol) {

@@ -87,11 +87,10 @@ const char *obstacle_to_inlining(const Candidate *candidate) {
         return candidate->node->kind == NODE_SCAN ? "a scan computes its elements in order"
                                                   : "an update changes it in place";
     }
-    const Draft *previous = NULL;
     int added_size = 0;
     FOR_EACH (use, readers->uses) {
-        added_size = (use->draft == previous ? added_size : 0) + candidate->size;
-        previous = use->draft;
+        bool is_same_draft = use > readers->uses.items && use[-1].draft == use->draft;
+        added_size = (is_same_draft ? added_size : 0) + candidate->size;
         const char *obstacle = obstacle_at_use(candidate, use, added_size);
         if (obstacle) {
             return obstacle;
@@ -162,9 +161,11 @@ static int axis_along(const Candidate *candidate, const Draft *draft, int positi
 // Keeps the part of the grid that the node can follow, and gives the node an index for each axis.
 static SymbolList follow_grid(const Candidate *candidate, const Draft *draft, SymbolList *grid) {
     Ir *ir = candidate->context->ir;
-    SymbolList indices = {0};
-    FOR_EACH (index, candidate->node->indices) {
-        PUSH(ir->arena, indices, symbol_index(ir, (*index)->name, (*index)->extent));
+    int rank = candidate->node->indices.count;
+    SymbolList indices = {NEW_ARRAY(ir->arena, const Symbol *, rank), rank, rank};
+    for (int axis = 0; axis < rank; axis++) {
+        const Symbol *own = candidate->node->indices.items[axis];
+        indices.items[axis] = symbol_index(ir, own->name, own->extent);
     }
     for (int position = 0; position < draft->nest.grid.count; position++) {
         int axis = axis_along(candidate, draft, position);

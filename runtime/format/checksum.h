@@ -3,10 +3,6 @@
 
 #include <stdint.h>
 
-// Static analysis needs xxHash's assertions, to know that only an empty input may be null.
-#ifdef __clang_analyzer__
-#define XXH_DEBUGLEVEL 1
-#endif
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
