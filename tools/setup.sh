@@ -59,8 +59,9 @@ build() {
     say "Building in build/$1"
     cmake --preset "$1" --log-level WARNING ${DCG_LLVM_VERSION:+"-DDCG_LLVM_CONFIG=$(command -v "llvm-config-$llvm")"}
     cmake --build --preset "$1" --parallel "$(nproc)"
-    if grep -q '^DCG_NVRTC_LIBRARY:.*NOTFOUND' "build/$1/CMakeCache.txt"; then
-        say "No CUDA toolkit was found. Only PTX needs one, for its NVRTC library: install it, set" \
-            "CUDA_HOME unless it is in /usr/local/cuda, and run this again."
+    local needs
+    if ! needs=$("build/$1/bin/dcg" compile examples/normalize.dcg --emit ptx 2>&1 >/dev/null); then
+        say "Everything works but PTX, for which dcg says:"
+        printf '%s\n' "$needs"
     fi
 }
