@@ -11,6 +11,10 @@ static double reciprocal_sqrt(double x) {
     return 1 / sqrt(x);
 }
 
+static double sign_of(double x) {
+    return x == 0 || isnan(x) ? x : copysign(1, x);
+}
+
 static double uniform(Random *random, double low, double high) {
     return low + (high - low) * erand48(random->state);
 }
@@ -79,6 +83,13 @@ static const Function FUNCTIONS[] = {
     UNARY("asin", asin, ODD, -2, 2),
     UNARY("acos", acos, ASYMMETRIC, -2, 2),
     UNARY("atan", atan, ODD, -0x1p60F, 0x1p60F),
+    UNARY("sqrt", sqrt, ASYMMETRIC, -FLT_TRUE_MIN, FLT_MAX),
+    UNARY("floor", floor, ASYMMETRIC, -FLT_MAX, FLT_MAX),
+    UNARY("ceil", ceil, ASYMMETRIC, -FLT_MAX, FLT_MAX),
+    UNARY("trunc", trunc, ODD, -FLT_MAX, FLT_MAX),
+    UNARY("round", nearbyint, ODD, -FLT_MAX, FLT_MAX),
+    UNARY("abs", fabs, EVEN, -FLT_MAX, FLT_MAX),
+    UNARY("sign", sign_of, ODD, -FLT_MAX, FLT_MAX),
     {.name = "pow", .binary = pow, .draw = draw_power},
     {.name = "atan2", .binary = atan2, .draw = draw_direction},
 };
