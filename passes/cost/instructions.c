@@ -20,11 +20,12 @@ enum {
     MOST_SEPARATE_LANES = 16,
     // About a microsecond: long enough to hide a task's start, short enough to share out evenly.
     TASK_INSTRUCTIONS = 8192,
-    // Vectors in flight in a loop that waits on an accumulator, whose latency is about 4 cycles.
-    ACCUMULATOR_VECTORS = 4,
-    // Larger bodies leave no registers for that, but up to the second size gain from two vectors.
-    SMALL_BODY = 12,
-    MEDIUM_BODY = 200,
+    // Vectors in flight in a loop that would otherwise wait on its own results, each of which takes
+    // about 4 cycles: an accumulator's, or those of a long chain such as a polynomial.
+    LATENCY_HIDING_VECTORS = 4,
+    // A shorter body has no such chain, and a body past the second size has work enough to overlap.
+    SHORT_BODY = 16,
+    LONG_BODY = 200,
 };
 
 typedef struct {
@@ -104,16 +105,20 @@ static double access_cost(Counter *counter, Body *body, const Expr *read) {
     return is_scattered ? lane_by_lane(counter, body) : 1;
 }
 
+static int vectors_in_flight(const Body *body, bool accumulates) {
+    if (body->is_irregular || body->size > LONG_BODY) {
+        return 1;
+    }
+    bool waits = accumulates || body->has_loop || body->size >= SHORT_BODY;
+    return waits ? LATENCY_HIDING_VECTORS : 2;
+}
+
 static void record_lanes(Counter *counter, const Symbol *index, const Body *body,
                          bool accumulates) {
     const Target *target = counter->estimator->target;
     int lanes = native_lanes(target);
     if (!target_has_groups(target)) {
-        int vectors = body->size <= MEDIUM_BODY && !body->is_irregular ? 2 : 1;
-        if (vectors > 1 && body->size <= SMALL_BODY && (accumulates || body->has_loop)) {
-            vectors = ACCUMULATOR_VECTORS;
-        }
-        int widest = lanes * vectors;
+        int widest = lanes * vectors_in_flight(body, accumulates);
         while (lanes < widest && 2 * lanes <= expected_count(index)) {
             lanes *= 2;
         }
