@@ -1,4 +1,4 @@
-// What the GPU printer writes for hand-built kernels. tests/gpu/ compiles and runs its output.
+// What the GPU printer writes for small built kernels. tests/gpu/ compiles and runs its output.
 #include "kernel_builder.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-// Builds kernels and plans by hand, for the tests of the verifiers and the emitters.
+// Builds kernels and plans directly, for the tests of the verifiers and the emitters.
 #pragma once
 
 #include "codegen/codegen.h"
