@@ -114,5 +114,8 @@ const Value *lower_loop(Lowering *lowering, const Expr *loop); // the last value
 // reducers.c
 Value lower_reducer(Lowering *lowering, const Expr *reducer);
 
+// teams.c
+Value open_groups_tasks(Lowering *lowering, const char *name, const Poly *task_count);
+
 // sweeps.c
 void lower_sweep(Lowering *lowering, const Sweep *sweep);

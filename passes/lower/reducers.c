@@ -1,14 +1,9 @@
 // Lowers a reducer: each lane or thread keeps a state of its own, and a tree combines those.
-#include "passes/lower/lowering.h"
-#include "passes/lower/reduction.h"
+#include "passes/lower/combining.h"
 
 // A float sum restarts its chain after these numbers of steps, and adds up the parts in the same
 // way, so that its rounding error stays small however long it is.
 static const int64_t CHAIN_STEPS[] = {INT64_C(1) << 8, INT64_C(1) << 16, INT64_C(1) << 26};
-
-typedef struct {
-    Value parts[MOST_REDUCTION_STATES];
-} State;
 
 typedef struct {
     Lowering *lowering;
@@ -19,24 +14,6 @@ typedef struct {
     int state_lanes; // its own lanes, or those of the loop around it
     Value outer_mask;
 } Reducing;
-
-static void bind_state(Reducing *reducing, const Symbol *const *symbols, State state) {
-    for (int i = 0; i < reducing->reduction.state_count; i++) {
-        bind_value(reducing->lowering, symbols[i], state.parts[i]);
-    }
-}
-
-static State combine(Reducing *reducing, State left, State right) {
-    State combined = {0};
-    open_scope(reducing->lowering);
-    bind_state(reducing, reducing->reduction.left, left);
-    bind_state(reducing, reducing->reduction.right, right);
-    for (int i = 0; i < reducing->reduction.state_count; i++) {
-        combined.parts[i] = lower(reducing->lowering, reducing->reduction.combined[i]);
-    }
-    close_scope(reducing->lowering);
-    return combined;
-}
 
 static State declare_empty(Reducing *reducing) {
     State variables = {0};
@@ -82,7 +59,7 @@ static State take_term(Reducing *reducing, State state) {
     if (reducing->reduction.state_count > 1) {
         taken.parts[1] = lower(lowering, expr_symbol(lowering->ir, reducing->reducer->binders[0]));
     }
-    return combine(reducing, state, taken);
+    return combine_states(lowering, &reducing->reduction, state, taken);
 }
 
 static void drop_finished_lanes(Reducing *reducing, Value position) {
@@ -113,7 +90,8 @@ static void take_range(Reducing *reducing, State variables, Value begin, Value e
     Value stop = emit_binary(lowering, OP_MIN, emit_binary(lowering, OP_ADD, start, length), end);
     take_range(reducing, part, start, stop, levels - 1);
     State so_far = get(reducing, variables);
-    set(reducing, variables, combine(reducing, so_far, get(reducing, part)));
+    set(reducing, variables,
+        combine_states(lowering, &reducing->reduction, so_far, get(reducing, part)));
     close_scope(lowering);
 }
 
@@ -126,69 +104,6 @@ static int chain_levels(const Reducing *reducing) {
         levels++;
     }
     return levels;
-}
-
-static State combine_lanes(Reducing *reducing, State state) {
-    Lowering *lowering = reducing->lowering;
-    int count = reducing->reduction.state_count;
-    for (int distance = reducing->spread / 2; distance > 0; distance /= 2) {
-        State other = {0};
-        for (int i = 0; i < count; i++) {
-            Value own = state.parts[i];
-            Instruction *exchange =
-                emit_instruction(lowering, OP_EXCHANGE, own->type, own->lanes, 1, &own);
-            exchange->bits = (Bits)distance;
-            other.parts[i] = exchange;
-        }
-        state = combine(reducing, state, other);
-    }
-    for (int i = 0; i < count; i++) {
-        state.parts[i] =
-            emit_instruction(lowering, OP_FIRST_LANE, state.parts[i]->type, 1, 1, &state.parts[i]);
-    }
-    return state;
-}
-
-static State load_shared(Reducing *reducing, Value place) {
-    State state = {0};
-    for (int i = 0; i < reducing->reduction.state_count; i++) {
-        Type type = reducing->reduction.left[i]->type;
-        const KernelBuffer *area = exchange_area(reducing->lowering, type, i);
-        state.parts[i] = emit_load(reducing->lowering, area, type, 1, place, NULL);
-    }
-    return state;
-}
-
-static void store_shared(Reducing *reducing, Value place, State state) {
-    for (int i = 0; i < reducing->reduction.state_count; i++) {
-        const KernelBuffer *area = exchange_area(reducing->lowering, state.parts[i]->type, i);
-        emit_store(reducing->lowering, area, place, state.parts[i], NULL);
-    }
-}
-
-// In each round, the lower half of the threads still at work takes in the upper half's states.
-static State combine_threads(Reducing *reducing, State state) {
-    Lowering *lowering = reducing->lowering;
-    Value thread = emit_nullary(lowering, OP_THREAD);
-    Value zero = emit_index(lowering, 0);
-    store_shared(reducing, thread, state);
-    emit_nullary(lowering, OP_BARRIER);
-
-    Value rounds = emit_index(lowering, __builtin_ctz((unsigned)reducing->spread));
-    Value round = open_for(lowering, "round", zero, rounds, emit_index(lowering, 1));
-    Value half =
-        emit_binary(lowering, OP_SHIFT_RIGHT, emit_index(lowering, reducing->spread / 2), round);
-    open_if(lowering, emit_binary(lowering, OP_LESS, thread, half));
-    State own = load_shared(reducing, thread);
-    State other = load_shared(reducing, emit_binary(lowering, OP_ADD, thread, half));
-    store_shared(reducing, thread, combine(reducing, own, other));
-    close_scope(lowering);
-    emit_nullary(lowering, OP_BARRIER);
-    close_scope(lowering);
-
-    state = load_shared(reducing, zero);
-    emit_nullary(lowering, OP_BARRIER);
-    return state;
 }
 
 // A reducer that is the same in every lane runs as if there were none, and may have its own.
@@ -231,12 +146,8 @@ Value lower_reducer(Lowering *lowering, const Expr *reducer) {
     close_scope(lowering);
 
     State state = get(&reducing, variables);
-    if (reducing.spread > 1) {
-        state = target_has_groups(lowering->target) ? combine_threads(&reducing, state)
-                                                    : combine_lanes(&reducing, state);
-    }
-    bind_state(&reducing, reducing.reduction.left, state);
-    Value result = lower(lowering, reducing.reduction.result);
+    state = combine_spread_states(lowering, &reducing.reduction, state, reducing.spread);
+    Value result = result_of_state(lowering, &reducing.reduction, state);
     close_scope(lowering);
     return result;
 }
