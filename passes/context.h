@@ -10,6 +10,7 @@
     X(FOLDED,          "expressions_folded") \
     X(SHARED,          "common_nodes_shared") \
     X(HOISTED,         "reducers_hoisted") \
+    X(UNROLLED,        "reducers_unrolled") \
     X(SPLIT,           "reducers_split") \
     X(MULTIPLY_ADD,    "multiply_adds_formed") \
     X(INLINED,         "tensors_inlined") \

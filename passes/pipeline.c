@@ -15,6 +15,7 @@ static const struct {
     {"folding constants", fold_constants, OPTIMIZE_CHAINS},
     {"preparing updates", prepare_updates, OPTIMIZE_NOTHING},
     {"hoisting reducers", hoist_reducers, OPTIMIZE_CHAINS},
+    {"unrolling short reducers", unroll_short_reducers, OPTIMIZE_FULLY},
     {"sharing common nodes", share_common_nodes, OPTIMIZE_CHAINS},
     {"forming multiply-adds", form_multiply_adds, OPTIMIZE_CHAINS},
     {"splitting long reducers", split_long_reducers, OPTIMIZE_FULLY},

@@ -10,6 +10,7 @@ void define_reshapes(Context *context);
 void prepare_updates(Context *context);
 void fold_constants(Context *context);
 void hoist_reducers(Context *context);
+void unroll_short_reducers(Context *context);
 void share_common_nodes(Context *context);
 void split_long_reducers(Context *context);
 void form_multiply_adds(Context *context);
