@@ -71,15 +71,20 @@ static bool is_default(const Target *target, bool every_cpu) {
     return strncmp(target->family, HOST_ARCHITECTURE, strlen(HOST_ARCHITECTURE)) == 0;
 }
 
-// A device that runs one family runs the older ones too, so the newest must come first. The
-// families of one architecture are numbered upwards.
+// The families of one architecture are numbered upwards, or add to the name of the one that they
+// extend.
+static bool is_older(const char *family, const char *other) {
+    return strlen(family) != strlen(other) ? strlen(family) < strlen(other)
+                                           : strcmp(family, other) < 0;
+}
+
+// A device that runs one family runs the older ones too, so the newest must come first.
 static void insert_newest_first(Arena *arena, TargetList *targets, const Target *target) {
     PUSH(arena, *targets, target);
     for (int i = targets->count - 1; i > 0; i--) {
         const Target *before = targets->items[i - 1];
         if (before->backend < target->backend ||
-            (before->backend == target->backend &&
-             strverscmp(before->family, target->family) >= 0)) {
+            (before->backend == target->backend && !is_older(before->family, target->family))) {
             break;
         }
         targets->items[i] = before;

@@ -2,8 +2,8 @@
 // is relative to the program counter or to its page, so the image needs no fixing when it is
 // loaded.
 #include "codegen/cpu/link.h"
+#include "codegen/cpu/elf.h"
 
-#include <elf.h>
 #include <string.h>
 
 #define NOT_IN_IMAGE (-1)
@@ -12,8 +12,8 @@ enum { ARM64_PAGE_BITS = 12 }; // of ADRP, whatever the system's page size
 
 typedef struct {
     const char *object;
-    const Elf64_Ehdr *header;
-    const Elf64_Shdr *sections;
+    const ElfHeader *header;
+    const ElfSection *sections;
     int64_t *section_offsets; // in the image, or NOT_IN_IMAGE
     Image *image;
     Diagnostics *diagnostics;
@@ -26,35 +26,35 @@ typedef struct {
     int width;
 } Field;
 
-static const void *contents(const Linker *linker, const Elf64_Shdr *section) {
-    return linker->object + section->sh_offset;
+static const void *contents(const Linker *linker, const ElfSection *section) {
+    return linker->object + section->offset;
 }
 
-static const char *symbol_name(const Linker *linker, const Elf64_Shdr *table,
-                               const Elf64_Sym *symbol) {
-    return (const char *)contents(linker, &linker->sections[table->sh_link]) + symbol->st_name;
+static const char *symbol_name(const Linker *linker, const ElfSection *table,
+                               const ElfSymbol *symbol) {
+    return (const char *)contents(linker, &linker->sections[table->link]) + symbol->name;
 }
 
-static int64_t symbol_offset(const Linker *linker, const Elf64_Sym *symbol) {
-    if (symbol->st_shndx >= linker->header->e_shnum ||
-        linker->section_offsets[symbol->st_shndx] == NOT_IN_IMAGE) {
+static int64_t symbol_offset(const Linker *linker, const ElfSymbol *symbol) {
+    if (symbol->section >= linker->header->section_count ||
+        linker->section_offsets[symbol->section] == NOT_IN_IMAGE) {
         return NOT_IN_IMAGE;
     }
-    return linker->section_offsets[symbol->st_shndx] + (int64_t)symbol->st_value;
+    return linker->section_offsets[symbol->section] + (int64_t)symbol->offset;
 }
 
 // The image is never writable, so only code and constants have a place in it.
 static void place_sections(Linker *linker) {
     Text *bytes = &linker->image->bytes;
-    for (int i = 0; i < linker->header->e_shnum; i++) {
-        const Elf64_Shdr *section = &linker->sections[i];
+    for (int i = 0; i < linker->header->section_count; i++) {
+        const ElfSection *section = &linker->sections[i];
         linker->section_offsets[i] = NOT_IN_IMAGE;
-        if (section->sh_type == SHT_PROGBITS &&
-            (section->sh_flags & (SHF_ALLOC | SHF_WRITE)) == SHF_ALLOC) {
-            size_t alignment = section->sh_addralign ? section->sh_addralign : 1;
+        if (section->type == ELF_SECTION_CONTENTS &&
+            (section->flags & (ELF_FLAG_LOADED | ELF_FLAG_WRITABLE)) == ELF_FLAG_LOADED) {
+            size_t alignment = section->alignment ? section->alignment : 1;
             text_repeat(bytes, 0, -bytes->size & (alignment - 1));
             linker->section_offsets[i] = (int64_t)bytes->size;
-            text_append_bytes(bytes, contents(linker, section), section->sh_size);
+            text_append_bytes(bytes, contents(linker, section), section->bytes);
         }
     }
 }
@@ -110,28 +110,28 @@ static bool relocate_arm64(char *place, uint64_t kind, int64_t from, int64_t tar
 
 static bool relocate(const Linker *linker, uint64_t kind, int64_t from, int64_t target) {
     char *place = linker->image->bytes.bytes + from;
-    if (linker->header->e_machine == EM_AARCH64) {
+    if (linker->header->machine == ELF_MACHINE_ARM64) {
         return relocate_arm64(place, kind, from, target);
     }
     return (kind == R_X86_64_PC32 || kind == R_X86_64_PLT32) &&
            patch_distance(place, (Field){.value = target - from, .width = 32});
 }
 
-static bool apply_relocations(const Linker *linker, const Elf64_Shdr *section) {
-    const Elf64_Shdr *table = &linker->sections[section->sh_link];
-    const Elf64_Sym *symbols = contents(linker, table);
-    const Elf64_Rela *relocations = contents(linker, section);
-    for (size_t i = 0; i < section->sh_size / sizeof *relocations; i++) {
-        const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
-        uint64_t kind = ELF64_R_TYPE(relocations[i].r_info);
-        int64_t from = linker->section_offsets[section->sh_info] + (int64_t)relocations[i].r_offset;
+static bool apply_relocations(const Linker *linker, const ElfSection *section) {
+    const ElfSection *table = &linker->sections[section->link];
+    const ElfSymbol *symbols = contents(linker, table);
+    const ElfRelocation *relocations = contents(linker, section);
+    for (size_t i = 0; i < section->bytes / sizeof *relocations; i++) {
+        const ElfSymbol *symbol = &symbols[relocations[i].symbol];
+        uint64_t kind = relocations[i].kind;
+        int64_t from = linker->section_offsets[section->subject] + (int64_t)relocations[i].offset;
         int64_t target = symbol_offset(linker, symbol);
         if (target == NOT_IN_IMAGE) {
             diagnose_bug(linker->diagnostics, "the CPU code needs '%s' from outside itself",
                          symbol_name(linker, table, symbol));
             return false;
         }
-        if (!relocate(linker, kind, from, target + relocations[i].r_addend)) {
+        if (!relocate(linker, kind, from, target + relocations[i].addend)) {
             diagnose_bug(linker->diagnostics, "a relocation of kind %d cannot be applied",
                          (int)kind);
             return false;
@@ -140,10 +140,10 @@ static bool apply_relocations(const Linker *linker, const Elf64_Shdr *section) {
     return true;
 }
 
-static void record_entries(Arena *arena, const Linker *linker, const Elf64_Shdr *table) {
-    const Elf64_Sym *symbols = contents(linker, table);
-    for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++) {
-        if (symbols[i].st_info == ELF64_ST_INFO(STB_GLOBAL, STT_FUNC)) {
+static void record_entries(Arena *arena, const Linker *linker, const ElfSection *table) {
+    const ElfSymbol *symbols = contents(linker, table);
+    for (size_t i = 0; i < table->bytes / sizeof *symbols; i++) {
+        if (symbols[i].kind == ELF_SYMBOL_GLOBAL_FUNCTION) {
             const char *name = symbol_name(linker, table, &symbols[i]);
             uint64_t offset = (uint64_t)symbol_offset(linker, &symbols[i]);
             table_put(arena, &linker->image->entries, name, strlen(name),
@@ -153,22 +153,22 @@ static void record_entries(Arena *arena, const Linker *linker, const Elf64_Shdr 
 }
 
 bool link_image(Arena *arena, const void *object, Image *image, Diagnostics *diagnostics) {
-    const Elf64_Ehdr *header = object;
+    const ElfHeader *header = object;
     Linker linker = {
         .object = object,
         .header = header,
-        .sections = (const Elf64_Shdr *)((const char *)object + header->e_shoff),
-        .section_offsets = NEW_ARRAY(arena, int64_t, header->e_shnum),
+        .sections = (const ElfSection *)((const char *)object + header->sections_offset),
+        .section_offsets = NEW_ARRAY(arena, int64_t, header->section_count),
         .image = image,
         .diagnostics = diagnostics,
     };
     place_sections(&linker);
-    for (int i = 0; i < header->e_shnum; i++) {
-        const Elf64_Shdr *section = &linker.sections[i];
-        if (section->sh_type == SHT_SYMTAB) {
+    for (int i = 0; i < header->section_count; i++) {
+        const ElfSection *section = &linker.sections[i];
+        if (section->type == ELF_SECTION_SYMBOLS) {
             record_entries(arena, &linker, section);
-        } else if (section->sh_type == SHT_RELA &&
-                   linker.section_offsets[section->sh_info] != NOT_IN_IMAGE &&
+        } else if (section->type == ELF_SECTION_RELOCATIONS &&
+                   linker.section_offsets[section->subject] != NOT_IN_IMAGE &&
                    !apply_relocations(&linker, section)) {
             return false;
         }
