@@ -3,11 +3,6 @@
 
 #include "support/half.h"
 
-#include <float.h>
-#include <math.h>
-
-_Static_assert(LDBL_MANT_DIG >= 64, "a long double must hold every 64-bit integer");
-
 static const struct {
     const char *name;
     size_t bytes;
@@ -38,7 +33,7 @@ bool element_is_integer(Element element) {
     return element_kind(element) == KIND_SIGNED || element_kind(element) == KIND_UNSIGNED;
 }
 
-long double element_load(Element element, const void *elements, size_t position) {
+Integer element_load_integer(Element element, const void *elements, size_t position) {
     switch (element) {
     case ELEMENT_I8:
         return ((const int8_t *)elements)[position];
@@ -54,6 +49,13 @@ long double element_load(Element element, const void *elements, size_t position)
         return ((const uint32_t *)elements)[position];
     case ELEMENT_U64:
         return ((const uint64_t *)elements)[position];
+    default:
+        return ((const uint8_t *)elements)[position];
+    }
+}
+
+double element_load(Element element, const void *elements, size_t position) {
+    switch (element) {
     case ELEMENT_F16:
         return f16_to_float(((const uint16_t *)elements)[position]);
     case ELEMENT_BF16:
@@ -63,19 +65,20 @@ long double element_load(Element element, const void *elements, size_t position)
     case ELEMENT_F64:
         return ((const double *)elements)[position];
     default:
-        return ((const uint8_t *)elements)[position];
+        return (double)element_load_integer(element, elements, position);
     }
 }
 
-static void store_bits(size_t bytes, void *elements, size_t position, uint64_t bits) {
+void element_store_integer(Element element, void *elements, size_t position, Integer value) {
+    size_t bytes = element_bytes(element);
     if (bytes == 1) {
-        ((uint8_t *)elements)[position] = (uint8_t)bits;
+        ((uint8_t *)elements)[position] = (uint8_t)value;
     } else if (bytes == 2) {
-        ((uint16_t *)elements)[position] = (uint16_t)bits;
+        ((uint16_t *)elements)[position] = (uint16_t)value;
     } else if (bytes == 4) {
-        ((uint32_t *)elements)[position] = (uint32_t)bits;
+        ((uint32_t *)elements)[position] = (uint32_t)value;
     } else {
-        ((uint64_t *)elements)[position] = bits;
+        ((uint64_t *)elements)[position] = (uint64_t)value;
     }
 }
 
@@ -86,17 +89,13 @@ void element_store(Element element, void *elements, size_t position, long double
         ((float *)elements)[position] = (float)value;
     } else if (element == ELEMENT_F16) {
         ((uint16_t *)elements)[position] = f16_from_real(value);
-    } else if (element == ELEMENT_BF16) {
-        ((uint16_t *)elements)[position] = bf16_from_real(value);
     } else {
-        uint64_t bits = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
-        store_bits(element_bytes(element), elements, position, bits);
+        ((uint16_t *)elements)[position] = bf16_from_real(value);
     }
 }
 
-bool element_holds(Element element, long double value) {
-    size_t bits = element == ELEMENT_BOOL ? 1 : 8 * element_bytes(element);
-    long double half_range = (long double)(UINT64_C(1) << (bits - 1));
-    long double lowest = element_kind(element) == KIND_SIGNED ? -half_range : 0;
-    return value >= lowest && value < lowest + 2 * half_range && value == truncl(value);
+bool element_holds(Element element, Integer value) {
+    Integer range = (Integer)1 << (element == ELEMENT_BOOL ? 1 : 8 * element_bytes(element));
+    Integer lowest = element_kind(element) == KIND_SIGNED ? -range / 2 : 0;
+    return value >= lowest && value < lowest + range;
 }

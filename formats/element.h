@@ -36,11 +36,15 @@ size_t element_bytes(Element element);
 ElementKind element_kind(Element element);
 bool element_is_integer(Element element); // not bool
 
-// A long double holds every value of every element type exactly.
-long double element_load(Element element, const void *elements, size_t position);
+// Holds every value of bool and of the integer types, which on some systems a long double does not.
+typedef __int128 Integer;
 
-// A float rounds once, to nearest even. Any other value must be one that element_holds.
+// Of any type. A 64-bit integer may be rounded.
+double element_load(Element element, const void *elements, size_t position);
+// Of a float type. It rounds once, to nearest even.
 void element_store(Element element, void *elements, size_t position, long double value);
 
-// Whether a bool or integer type has exactly this value.
-bool element_holds(Element element, long double value);
+// Of bool or an integer type. What is stored must be a value that the type holds.
+Integer element_load_integer(Element element, const void *elements, size_t position);
+void element_store_integer(Element element, void *elements, size_t position, Integer value);
+bool element_holds(Element element, Integer value);

@@ -119,7 +119,7 @@ const Expr *expr_constant(Ir *ir, Type type, Bits bits) {
 
 const Expr *expr_integer(Ir *ir, Type type, int64_t value) {
     return expr_constant(ir, type,
-                         type_is_float(type) ? bits_from_real(type, (long double)value)
+                         type_is_float(type) ? bits_from_whole(type, value)
                                              : bits_from_integer(type, (uint64_t)value));
 }
 

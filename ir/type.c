@@ -94,6 +94,19 @@ Bits bits_from_real(Type type, long double value) {
     }
 }
 
+// A long double is only a double on some systems. So for the narrower types the value is cut to a
+// double's digits, the last of which records whether any were lost: that decides ties rightly.
+Bits bits_from_whole(Type type, __int128 value) {
+    if (type == TYPE_F64) {
+        return bits_from_real(type, (double)value);
+    }
+    int exponent = 0;
+    for (; value > (INT64_C(1) << 53) || value < -(INT64_C(1) << 53); exponent++) {
+        value = (value >> 1) | (value & 1);
+    }
+    return bits_from_real(type, ldexp((double)value, exponent));
+}
+
 double bits_to_real(Type type, Bits bits) {
     switch (type) {
     case TYPE_F16:

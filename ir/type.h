@@ -38,6 +38,7 @@ typedef uint64_t Bits;
 
 Bits bits_from_integer(Type type, uint64_t value); // wraps; `type` is not a float
 Bits bits_from_real(Type type, long double value); // rounds once; `type` is a float
+Bits bits_from_whole(Type type, __int128 value);   // rounds once; `type` is a float
 double bits_to_real(Type type, Bits bits);         // exact; `type` is a float
 Bits bits_lowest(Type type);                       // minus infinity for a float
 Bits bits_highest(Type type);

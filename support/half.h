@@ -3,8 +3,7 @@
 
 #include <stdint.h>
 
-// Each rounds once, to nearest even. A long double holds every 64-bit integer exactly on x86-64 and
-// on arm64 Linux, so integers round once too.
+// Each rounds once, to nearest even.
 uint16_t f16_from_real(long double value);
 uint16_t bf16_from_real(long double value);
 

@@ -117,7 +117,7 @@ static const Expr *instantiate_constant(const Builder *builder, const Untyped *c
         return expr_real(ir, type, constant->real);
     }
     if (type_is_float(type)) {
-        return expr_constant(ir, type, bits_from_real(type, (long double)constant->integer));
+        return expr_constant(ir, type, bits_from_whole(type, constant->integer));
     }
     if (!type_holds_integer(type, constant->integer) &&
         !(constant->is_complement && type_holds_integer(type, ~constant->integer))) {

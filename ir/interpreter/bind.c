@@ -150,7 +150,7 @@ bool describe_tensor(Machine *machine, const Tensor *tensor, TensorValue *value)
             return false;
         }
     }
-    if (!fits || bytes > INT64_MAX) {
+    if (!fits || bytes >= 0x1p63) {
         diagnose_error(machine->diagnostics, (Origin){0}, "'%s' is too large for 64 bits",
                        tensor->name);
         machine->has_failed = true;

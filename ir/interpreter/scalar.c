@@ -160,21 +160,19 @@ static double multiply_add(Type type, double a, double b, double c) {
 
 // ---- Conversions
 
-static long double exact_value(Type type, Bits bits) {
-    if (type_is_float(type)) {
-        return bits_to_real(type, bits);
-    }
-    return is_negative(type, bits) ? (long double)(int64_t)bits : (long double)bits;
+static __int128 whole_value(Type type, Bits bits) {
+    return is_negative(type, bits) ? (__int128)(int64_t)bits : (__int128)bits;
 }
 
-static Bits saturate(Type type, long double value) {
+// The highest 64-bit integers round up as doubles, to the first value that is too large.
+static Bits saturate(Type type, double value) {
     if (isnan(value)) {
         return 0;
     }
-    if (value <= exact_value(type, bits_lowest(type))) {
+    if (value <= (double)whole_value(type, bits_lowest(type))) {
         return bits_lowest(type);
     }
-    if (value >= exact_value(type, bits_highest(type))) {
+    if (value >= (double)whole_value(type, bits_highest(type))) {
         return bits_highest(type);
     }
     return value < 0 ? (Bits)(int64_t)value : (Bits)value;
@@ -184,14 +182,15 @@ Bits scalar_convert(Type to, Type from, Bits value) {
     if (to == from) {
         return value;
     }
+    if (!type_is_float(from)) {
+        return type_is_float(to) ? bits_from_whole(to, whole_value(from, value))
+                                 : bits_from_integer(to, value);
+    }
+    double real = bits_to_real(from, value);
     if (to == TYPE_BOOL) {
-        return exact_value(from, value) != 0;
+        return real != 0;
     }
-    if (type_is_float(to)) {
-        return bits_from_real(to, exact_value(from, value));
-    }
-    return type_is_float(from) ? saturate(to, exact_value(from, value))
-                               : bits_from_integer(to, value);
+    return type_is_float(to) ? bits_from_real(to, real) : saturate(to, real);
 }
 
 Bits scalar_bitcast(Type to, Type from, Bits value) {

@@ -101,8 +101,8 @@ static bool evaluate_conversion(Type from, Type to, Bits bits, Bits *result) {
         *result = type_is_float(to) ? bits_from_real(to, value) : 0;
         return type_is_float(to) && !isnan(value);
     }
-    long double value = type_is_signed(from) ? (long double)(int64_t)bits : (long double)bits;
-    *result = type_is_float(to) ? bits_from_real(to, value) : bits_from_integer(to, bits);
+    __int128 value = type_is_signed(from) ? (__int128)(int64_t)bits : (__int128)bits;
+    *result = type_is_float(to) ? bits_from_whole(to, value) : bits_from_integer(to, bits);
     return true;
 }
 

@@ -131,8 +131,9 @@ static const char *place_text(Arena *arena, const json_t *location) {
     if (!json_is_object(location)) {
         return "";
     }
-    return arena_format(arena, "%s:%.0f", basename(string_at(location, "file")),
-                        number_at(location, "line"));
+    const char *path = string_at(location, "file");
+    const char *slash = strrchr(path, '/');
+    return arena_format(arena, "%s:%.0f", slash ? slash + 1 : path, number_at(location, "line"));
 }
 
 static const char *tensors_text(Arena *arena, const json_t *tensors) {

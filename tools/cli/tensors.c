@@ -43,9 +43,11 @@ void allocate_tensor(Arena *arena, const char *name, dcg_tensor *tensor) {
     }
     arena_defer(arena, free, tensor->data);
     tensor->storage = DCG_STORAGE_HOST;
+#ifdef MADV_HUGEPAGE
     if (is_large) {
         madvise(tensor->data, bytes, MADV_HUGEPAGE); // only advice, which the system may refuse
     }
+#endif
 }
 
 void fill_randomly(const dcg_tensor *tensor, size_t seed) {
@@ -56,56 +58,72 @@ void fill_randomly(const dcg_tensor *tensor, size_t seed) {
     unsigned short state[3] = {(unsigned short)seed, (unsigned short)(seed + 1), 1};
     for (size_t i = 0; i < count; i++) {
         double value = erand48(state);
-        element_store(array.element, array.data, i, is_float ? value : floor(value * choices));
+        if (is_float) {
+            element_store(array.element, array.data, i, value);
+        } else {
+            element_store_integer(array.element, array.data, i, (int)(value * choices));
+        }
     }
 }
 
-static void print_value(FILE *stream, const char *before, Element element, long double value) {
-    fputs(before, stream);
-    if (element == ELEMENT_BOOL) {
-        fputs(value != 0 ? "true" : "false", stream);
-    } else if (element_is_integer(element)) {
-        fprintf(stream, "%.0Lf", value);
-    } else if (isnan(value)) {
-        fputs("nan", stream);
-    } else {
-        fprintf(stream, "%.*Lg", element == ELEMENT_F64 ? 15 : 7, value);
-    }
+static const char *real_text(Arena *arena, Element element, double value) {
+    return isnan(value) ? "nan"
+                        : arena_format(arena, "%.*g", element == ELEMENT_F64 ? 15 : 7, value);
 }
 
-static void print_elements(FILE *stream, const StoredArray *array, size_t count) {
+const char *element_text(Arena *arena, const StoredArray *array, size_t position) {
+    if (element_kind(array->element) == KIND_FLOAT) {
+        return real_text(arena, array->element,
+                         element_load(array->element, array->data, position));
+    }
+    Integer value = element_load_integer(array->element, array->data, position);
+    if (array->element == ELEMENT_BOOL) {
+        return value ? "true" : "false";
+    }
+    return arena_format(arena, "%s%llu", value < 0 ? "-" : "",
+                        (unsigned long long)(value < 0 ? -value : value));
+}
+
+static void print_elements(Arena *arena, FILE *stream, const StoredArray *array, size_t count) {
     fputs(array->rank > 0 ? " = [" : " = ", stream);
     for (size_t i = 0; i < count; i++) {
-        print_value(stream, i ? ", " : "", array->element,
-                    element_load(array->element, array->data, i));
+        fprintf(stream, "%s%s", i ? ", " : "", element_text(arena, array, i));
     }
     fputs(array->rank > 0 ? "]" : "", stream);
 }
 
-static void print_statistics(FILE *stream, const StoredArray *array, size_t count) {
-    long double least = INFINITY;
-    long double greatest = -INFINITY;
+static bool is_less(const StoredArray *array, size_t first, size_t second) {
+    if (element_kind(array->element) == KIND_FLOAT) {
+        return element_load(array->element, array->data, first) <
+               element_load(array->element, array->data, second);
+    }
+    return element_load_integer(array->element, array->data, first) <
+           element_load_integer(array->element, array->data, second);
+}
+
+static void print_statistics(Arena *arena, FILE *stream, const StoredArray *array, size_t count) {
+    size_t least = 0;
+    size_t greatest = 0;
     long double sum = 0;
-    size_t nans = 0;
+    size_t numbers = 0;
     for (size_t i = 0; i < count; i++) {
-        long double value = element_load(array->element, array->data, i);
-        if (isnan(value)) {
-            nans++;
-            continue;
+        double value = element_load(array->element, array->data, i);
+        if (!isnan(value)) {
+            least = numbers == 0 || is_less(array, i, least) ? i : least;
+            greatest = numbers == 0 || is_less(array, greatest, i) ? i : greatest;
+            sum += value;
+            numbers++;
         }
-        least = value < least ? value : least;
-        greatest = value > greatest ? value : greatest;
-        sum += value;
     }
     if (array->element == ELEMENT_BOOL) {
         fprintf(stream, "  %.0Lf true", sum);
-    } else if (nans < count) {
-        print_value(stream, "  min ", array->element, least);
-        print_value(stream, "  max ", array->element, greatest);
-        print_value(stream, "  mean ", ELEMENT_F32, sum / (long double)(count - nans));
+    } else if (numbers > 0) {
+        fprintf(stream, "  min %s  max %s  mean %s", element_text(arena, array, least),
+                element_text(arena, array, greatest),
+                real_text(arena, ELEMENT_F32, (double)(sum / (long double)numbers)));
     }
-    if (nans > 0) {
-        fprintf(stream, "  %zu NaN", nans);
+    if (numbers < count) {
+        fprintf(stream, "  %zu NaN", count - numbers);
     }
 }
 
@@ -114,9 +132,9 @@ void print_summary(Arena *arena, FILE *stream, const char *name, const dcg_tenso
     size_t count = stored_array_count(&array);
     fprintf(stream, "%s: %s", name, stored_array_type(arena, &array));
     if (count <= MAX_ELEMENTS_SHOWN) {
-        print_elements(stream, &array, count);
+        print_elements(arena, stream, &array, count);
     } else {
-        print_statistics(stream, &array, count);
+        print_statistics(arena, stream, &array, count);
     }
     fputc('\n', stream);
 }

@@ -20,3 +20,6 @@ void fill_randomly(const dcg_tensor *tensor, size_t seed);
 
 // One line: a few elements in full, or the range and mean of many.
 void print_summary(Arena *arena, FILE *stream, const char *name, const dcg_tensor *tensor);
+
+// One element as a summary shows it. An integer has all of its digits.
+const char *element_text(Arena *arena, const StoredArray *array, size_t position);

@@ -4,6 +4,7 @@
 #include "tools/cli/console.h"
 #include "tools/cli/tensors.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,26 @@ static bool parse_number(const char *text, Element element, long double *number)
     return *end == '\0';
 }
 
+// Plain digits are read again as an integer, since `number` may have lost the last of them.
+static bool store_integer(Element element, void *place, const char *text, long double number) {
+    if (number != truncl(number) || fabsl(number) > 0x1p64) {
+        return false;
+    }
+    char *end = NULL;
+    errno = 0;
+    Integer digits =
+        number < 0 ? (Integer)strtoll(text, &end, 10) : (Integer)strtoull(text, &end, 10);
+    Integer value = *end == '\0' ? digits : (Integer)number;
+    element_store_integer(element, place, 0, value);
+    return errno == 0 && element_holds(element, value);
+}
+
+static bool store_float(Element element, void *place, const char *text, long double number) {
+    element_store(element, place, 0, number);
+    // What is merely too large is read as an infinity too, but is not spelt with an n as inf is.
+    return !isinf(element_load(element, place, 0)) || strpbrk(text, "nN");
+}
+
 static dcg_tensor make_scalar(Arena *arena, const dcg_parameter_info *parameter, const char *text,
                               long double number) {
     Element element = element_of(parameter->type);
@@ -34,12 +55,7 @@ static dcg_tensor make_scalar(Arena *arena, const dcg_parameter_info *parameter,
     }
     dcg_tensor tensor = {.type = parameter->type};
     allocate_tensor(arena, parameter->name, &tensor);
-    bool fits = is_float || element_holds(element, number);
-    if (fits) {
-        element_store(element, tensor.data, 0, number);
-        fits = !isinf(element_load(element, tensor.data, 0)) || isinf(strtold(text, NULL));
-    }
-    if (!fits) {
+    if (!(is_float ? store_float : store_integer)(element, tensor.data, text, number)) {
         fail("input '%s' is %s, which cannot hold %s", parameter->name, parameter->type_text, text);
     }
     return tensor;
@@ -74,18 +90,22 @@ static bool are_convertible(Element from, Element to) {
            (element_is_integer(from) && element_is_integer(to));
 }
 
-static void convert_elements(const dcg_parameter_info *parameter, const char *value,
+static void convert_elements(Arena *arena, const dcg_parameter_info *parameter, const char *value,
                              const StoredArray *array, void *converted) {
     Element element = element_of(parameter->type);
     size_t count = stored_array_count(array);
     for (size_t i = 0; i < count; i++) {
-        long double number = element_load(array->element, array->data, i);
-        if (element_is_integer(element) && !element_holds(element, number)) {
-            fail("input '%s' is %s, but '%s' holds %s, and its element %zu, %.0Lf, does not fit",
-                 parameter->name, parameter->type_text, value, element_name(array->element), i,
-                 number);
+        if (element_kind(element) == KIND_FLOAT) {
+            element_store(element, converted, i, element_load(array->element, array->data, i));
+            continue;
         }
-        element_store(element, converted, i, number);
+        Integer number = element_load_integer(array->element, array->data, i);
+        if (!element_holds(element, number)) {
+            fail("input '%s' is %s, but '%s' holds %s, and its element %zu, %s, does not fit",
+                 parameter->name, parameter->type_text, value, element_name(array->element), i,
+                 element_text(arena, array, i));
+        }
+        element_store_integer(element, converted, i, number);
     }
 }
 
@@ -107,7 +127,7 @@ static dcg_tensor adopt_array(Arena *arena, const dcg_parameter_info *parameter,
     if (array->element == element) {
         memcpy(tensor.data, array->data, stored_array_bytes(array));
     } else {
-        convert_elements(parameter, value, array, tensor.data);
+        convert_elements(arena, parameter, value, array, tensor.data);
     }
     return tensor;
 }
