@@ -2,23 +2,31 @@
 #pragma once
 
 #include "ir/plan.h"
+#include "runtime/format/dcgx.h"
 #include "support/diagnostics.h"
+
+// Where a kernel is in its variant's code, as a KernelRecord says it.
+typedef struct {
+    uint64_t offset;
+    CodeSpan code;
+    CodeSpan binary;
+} Entry;
 
 // The kernels of all of a module's graphs, for one target.
 typedef struct {
     const Target *target;
     PlanList plans; // one for each graph, in the same order in every variant
 
-    // On a CPU, an image that runs wherever it is mapped on a page boundary and imports nothing,
-    // with the offset of each kernel's entry. On a GPU, PTX or MSL text, in which the entries have
-    // the kernels' names. Kernels count through the plans in order.
+    // On a CPU, an image that runs wherever it is mapped on a page boundary and imports nothing. On
+    // a GPU, what runtime/format/gpu_abi.h describes.
     Text code;
-    ARRAY(uint64_t) entry_offsets;
+    ARRAY(Entry) entries; // of the kernels, which count through the plans in order
+    uint32_t needs;       // DCGX_NEEDS_ flags
 } Variant;
 
 typedef ARRAY(Variant) VariantList;
 
-// Fills in `code` and `entry_offsets`. Like the rest, gives false after a diagnostic.
+// Fills in `code`, `entries` and `needs`. Like the rest, gives false after a diagnostic.
 bool generate_code(Ir *ir, Variant *variant, Diagnostics *diagnostics);
 
 typedef enum { LISTING_LLVM, LISTING_ASSEMBLY, LISTING_CUDA, LISTING_PTX, LISTING_MSL } Listing;

@@ -18,6 +18,7 @@ static const struct {
     [BACKEND_CPU] = {"cpu", NULL},
     [BACKEND_CUDA] = {"cuda", "sm_75"},
     [BACKEND_METAL] = {"metal", "apple-m1"},
+    [BACKEND_VULKAN] = {"vulkan", "vulkan-1.2"},
 };
 
 const char *backend_name(Backend backend) {

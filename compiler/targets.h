@@ -3,7 +3,7 @@
 
 #include "compiler/options.h"
 
-enum { BACKEND_COUNT = BACKEND_METAL + 1 };
+enum { BACKEND_COUNT = BACKEND_VULKAN + 1 };
 
 const char *backend_name(Backend backend);
 unsigned backend_bit(Backend backend);

@@ -26,11 +26,20 @@
 //   LANE_NUMBER                   0, 1, 2 ... in an integer type.
 //   SPLAT scalar                  In every lane.
 //   EXCHANGE vector               Lane n takes the value of lane n ^ `bits`.
+//   EXCHANGE scalar               With groups: thread n takes the value of thread n ^ `bits`, which
+//                                 is below the target's subgroup_threads and the kernel's
+//                                 group_threads. All of that many threads reach it together.
+//   LANE vector                   With groups: lane `bits`, a scalar.
+//   WITH_LANE vector scalar       With groups: the vector with lane `bits` replaced.
 //   FIRST_LANE vector             A scalar.
 //   ANY_LANE vector               Whether any lane of bools is true.
 //   LOAD offset [mask]            From `buffer`; the offset is an i64 and counts elements. With a
 //   STORE offset value [mask]     scalar offset the lanes are consecutive, and with a vector each
 //                                 has its own. A lane that is off touches no memory and loads 0.
+//   ATOMIC offset value [mask]    With groups: combines a scalar into an element, in one step and
+//   in
+//                                 no particular order. `bits` is OP_ADD, OP_MIN or OP_MAX for i32
+//                                 and u32, and OP_ADD for f32.
 //   STREAM offset value           Without groups: a STORE of consecutive lanes that will not be
 //                                 read soon. If it starts on a cache line, it bypasses the caches.
 //   PREFETCH offset               Without groups: starts to fetch an element, which may not exist.
@@ -45,12 +54,19 @@
 //   BARRIER                       Waits for the whole group, and makes its stores, to any space,
 //                                 visible within it.
 //   FAIL                          Writes `bits`, the number of a check site, to the status word.
+//
+// With groups, a vector only serves to move 2 or 4 elements at once, of at most MAX_ACCESS_BYTES
+// together. It is given by LOAD, SPLAT, WITH_LANE, VARIABLE or GET, and its LOAD or STORE has no
+// mask and a scalar offset that is a multiple of the lanes.
 #pragma once
 
 #include "ir/expr.h"
 
 // What one PREFETCH fetches, and what a thread's scratch is aligned to.
 enum { CACHE_LINE_BYTES = 64 };
+
+// With groups: the widest LOAD or STORE, and what every buffer is aligned to.
+enum { MAX_ACCESS_BYTES = 16 };
 
 typedef enum {
     SPACE_DEVICE,  // bound by the dispatch. One that is written overlaps no other.
@@ -88,11 +104,14 @@ typedef struct {
     ARRAY(Origin) origins;
     ARRAY(KernelBuffer *) buffers; // those in SPACE_DEVICE are in order of binding
     ARRAY(const Symbol *) sizes;   // the dimensions and counters that it is given
-    int group_threads;
+    int group_threads;             // a power of two
     bool can_fail;
     int instruction_count;
     InstructionList body;
 } Kernel;
 
-// The mask of a LOAD or a STORE, or null.
+// The mask of a LOAD, a STORE or an ATOMIC, or null.
 const Instruction *access_mask(const Instruction *access);
+
+// For each group, with each array rounded up to a multiple of MAX_ACCESS_BYTES.
+int64_t kernel_shared_bytes(const Kernel *kernel);

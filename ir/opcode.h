@@ -103,10 +103,13 @@ enum {
     X(LANE_NUMBER, "lane_number", 0,  0, IN_KERNEL) \
     X(SPLAT,       "splat",       1,  0, IN_KERNEL) \
     X(EXCHANGE,    "exchange",    1,  1, IN_KERNEL) \
+    X(LANE,        "lane",        1,  0, IN_KERNEL) \
+    X(WITH_LANE,   "with_lane",   2,  0, IN_KERNEL) \
     X(FIRST_LANE,  "first_lane",  1,  0, IN_KERNEL) \
     X(ANY_LANE,    "any_lane",    1,  1, IN_KERNEL) \
     X(LOAD,        "load",       -1,  1, IN_KERNEL) \
     X(STORE,       "store",      -1,  1, IN_KERNEL | GIVES_NOTHING) \
+    X(ATOMIC,      "atomic",     -1,  4, IN_KERNEL | GIVES_NOTHING) \
     X(STREAM,      "stream",      2,  1, IN_KERNEL | GIVES_NOTHING) \
     X(PREFETCH,    "prefetch",    1,  1, IN_KERNEL | GIVES_NOTHING) \
     X(VARIABLE,    "variable",    1,  0, IN_KERNEL) \

@@ -19,8 +19,8 @@
 // A group of 256 threads fills a multiprocessor of any vendor in a few groups. 2^31 - 1 groups is
 // CUDA's limit, and within Metal's.
 #define ANY_GPU \
-    .group_threads = 256, .max_groups = INT32_MAX, \
-    .has_fma = true, .has_rounding = true, .has_f16_conversion = true
+    .group_threads = 256, .subgroup_threads = 32, .max_groups = INT32_MAX, \
+    .has_f32_atomics = true, .has_fma = true, .has_rounding = true, .has_f16_conversion = true
 
 // What both vendors' precise forms give to within a few ULP.
 #define GPU_FUNCTIONS \
@@ -104,11 +104,23 @@ static const Target APPLE_M2 = {
     .core_cache_bytes_per_ns = 90, .core_operations_per_ns = 179,
 };
 
+// The limits are the least that Vulkan allows. It promises no fused multiply-add, no particular
+// rounding to f16, and little of its functions. The rates are those of an integrated GPU.
+static const Target VULKAN = {
+    .backend = BACKEND_VULKAN, .name = "vulkan-1.2", .family = "vulkan-1.2",
+    .group_threads = 128, .subgroup_threads = 4, .max_groups = 65535, .shared_bytes = 16 * KIB,
+    .has_f64 = true, .has_rounding = true,
+    .cores = 12, .cache_bytes = 64 * KIB,
+    .memory_bytes_per_ns = 60, .core_memory_bytes_per_ns = 20,
+    .core_cache_bytes_per_ns = 80, .core_operations_per_ns = 100,
+    .dispatch_ns = 4000, .submission_ns = 100000,
+};
+
 // clang-format on
 
 // The first of each GPU back end is its default.
 static const Target *const TARGETS[] = {
-    &X86_64, &X86_64_V3, &X86_64_V4, &ARM64, &SM_75, &H100, &APPLE_M1, &APPLE_M2, NULL,
+    &X86_64, &X86_64_V3, &X86_64_V4, &ARM64, &SM_75, &H100, &APPLE_M1, &APPLE_M2, &VULKAN, NULL,
 };
 
 const Target *const *target_all(void) {

@@ -4,7 +4,7 @@
 #include "ir/opcode.h"
 #include "ir/type.h"
 
-typedef enum { BACKEND_CPU, BACKEND_CUDA, BACKEND_METAL } Backend;
+typedef enum { BACKEND_CPU, BACKEND_CUDA, BACKEND_METAL, BACKEND_VULKAN } Backend;
 
 typedef struct {
     // For emitters, loaders and people. No pass reads these.
@@ -16,12 +16,14 @@ typedef struct {
     // A CPU has vectors and no groups. A GPU has groups of threads, and no vectors.
     int vector_bytes;     // 0 without vectors
     int group_threads;    // a power of two; 1 without groups
+    int subgroup_threads; // the fewest that a subgroup may have; 0 without groups
     int64_t max_groups;   // in one dispatch
     int64_t shared_bytes; // for each group
 
     bool has_f64;
     bool has_fma;            // a fused multiply-add that is as fast as a multiplication
     bool has_rounding;       // floor, ceil, trunc and round
+    bool has_f32_atomics;    // without them, an ATOMIC on f32 is a slower loop
     bool has_f16_conversion; // to and from f32
     // The APPROXIMATE operations whose f32 form the target has, accurately enough. With has_f64 it
     // has the f64 form of all of them but RSQRT.

@@ -130,7 +130,7 @@ bool generate_cpu_code(Arena *arena, Variant *variant, Diagnostics *diagnostics)
         FOR_EACH (kernel, (*plan)->kernels) {
             const char *name = (*kernel)->name;
             const uint64_t *offset = table_get(&image.entries, name, strlen(name));
-            PUSH(arena, variant->entry_offsets, *offset);
+            PUSH(arena, variant->entries, (Entry){.offset = *offset});
         }
     }
     return true;

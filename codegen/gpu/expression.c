@@ -27,6 +27,14 @@ const char *size_name(const Printer *printer, int place) {
     return safe_name(printer->text->arena, 'n', place, printer->kernel->sizes.items[place]->name);
 }
 
+const char *type_of(Printer *printer, const Instruction *value) {
+    if (value->lanes == 1) {
+        return type_name(value->type);
+    }
+    printer->uses_helper[HELPER_VECTORS] = true;
+    return arena_format(printer->text->arena, "%sx%d", type_name(value->type), value->lanes);
+}
+
 void print_name(Printer *printer, const Instruction *value) {
     text_append(printer->text, safe_name(printer->text->arena, 'v', value->id, value->name));
 }
@@ -171,15 +179,22 @@ static void print_cast(Printer *printer, const Instruction *cast) {
     const char *callee = type_name(cast->type);
     if (cast->op == OP_BITCAST) {
         callee = arena_format(printer->text->arena, "as_type<%s>", callee);
-    } else if (source->type == TYPE_F16) {
-        callee = "f16_to_f32";
-    } else if (cast->type == TYPE_F16) {
-        callee = "f32_to_f16";
+    } else if (source->type == TYPE_F16 || cast->type == TYPE_F16) {
+        printer->uses_helper[HELPER_HALVES] = true;
+        callee = cast->type == TYPE_F16 ? "f32_to_f16" : "f16_to_f32";
     }
     print_call(printer, callee, source);
 }
 
 void print_element(Printer *printer, const Instruction *access) {
+    const Instruction *value = access->op == OP_LOAD ? access : access->operands[1];
+    if (value->lanes > 1) {
+        const Dialect *dialect = printer->dialect;
+        text_format(printer->text, "*(%s%s%s *)&",
+                    access->buffer->space == SPACE_SHARED ? dialect->shared_pointer
+                                                          : dialect->device,
+                    access->op == OP_LOAD ? "const " : "", type_of(printer, value));
+    }
     text_format(printer->text, "%s[",
                 (const char *)map_get(&printer->buffer_names, access->buffer));
     print_value(printer, access->operands[0]);
@@ -197,6 +212,41 @@ static void print_load(Printer *printer, const Instruction *load) {
         text_append(printer->text, " : ");
         print_constant(printer, load->type, 0);
     }
+}
+
+static void print_lane(Printer *printer, const Instruction *vector, int lane) {
+    print_name(printer, vector);
+    text_format(printer->text, ".%c", "xyzw"[lane]);
+}
+
+// One lane of a SPLAT or a WITH_LANE, through those that are folded into it.
+static void print_built_lane(Printer *printer, const Instruction *vector, int lane) {
+    const Instruction *source = vector->operands[0];
+    if (vector->op == OP_SPLAT) {
+        print_value(printer, source);
+    } else if (vector->bits == (Bits)lane) {
+        print_value(printer, vector->operands[1]);
+    } else if (printer->is_folded[source->id]) {
+        print_built_lane(printer, source, lane);
+    } else {
+        print_lane(printer, source, lane);
+    }
+}
+
+static void print_built_vector(Printer *printer, const Instruction *vector) {
+    text_append(printer->text, type_of(printer, vector));
+    for (int lane = 0; lane < vector->lanes; lane++) {
+        text_append(printer->text, lane ? ", " : "{");
+        print_built_lane(printer, vector, lane);
+    }
+    text_append(printer->text, "}");
+}
+
+static void print_exchange(Printer *printer, const Instruction *exchange) {
+    printer->uses_helper[HELPER_EXCHANGE] = true;
+    text_append(printer->text, "exchange(");
+    print_value(printer, exchange->operands[0]);
+    text_format(printer->text, ", %" PRIu64 ")", exchange->bits);
 }
 
 static void print_select(Printer *printer, const Instruction *select) {
@@ -244,6 +294,16 @@ void print_definition(Printer *printer, const Instruction *value) {
         break;
     case OP_LOAD:
         print_load(printer, value);
+        break;
+    case OP_LANE:
+        print_lane(printer, value->operands[0], (int)value->bits);
+        break;
+    case OP_SPLAT:
+    case OP_WITH_LANE:
+        print_built_vector(printer, value);
+        break;
+    case OP_EXCHANGE:
+        print_exchange(printer, value);
         break;
     default:
         print_arithmetic(printer, value);

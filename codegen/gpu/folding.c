@@ -34,7 +34,18 @@ static void count_uses(Folder *folder, const InstructionList *block) {
     }
 }
 
-static bool can_fold(const Folder *folder, const Instruction *value) {
+// These are written as a list of all their lanes, in which an operand may appear several times.
+static bool builds_vector(Opcode op) {
+    return op == OP_SPLAT || op == OP_WITH_LANE;
+}
+
+static bool can_fold(const Folder *folder, const Instruction *value, const Instruction *user) {
+    // An exchange must not land where only some threads evaluate it, such as after a `?`.
+    if (value->op == OP_EXCHANGE || user->op == OP_SPLAT ||
+        (value->lanes > 1 && user->op != OP_STORE && user->op != OP_VARIABLE &&
+         user->op != OP_SET && !(user->op == OP_WITH_LANE && builds_vector(value->op)))) {
+        return false;
+    }
     const Facts *facts = &folder->facts[value->id];
     return facts->use_count == 1 && facts->stretch == folder->stretch &&
            facts->depth < MAX_FOLDED_DEPTH && !value->name && value->op != OP_VARIABLE &&
@@ -48,13 +59,13 @@ static void fold_operands(Folder *folder, const Instruction *user) {
     int deepest = 0;
     for (int i = 0; i < count; i++) {
         const Instruction *operand = user->operands[i];
-        if (can_fold(folder, operand)) {
+        if (can_fold(folder, operand, user)) {
             folder->is_folded[operand->id] = true;
             int depth = folder->facts[operand->id].depth;
             deepest = depth > deepest ? depth : deepest;
         }
     }
-    facts->depth = is_leaf(user->op) || user->op == OP_GET ? 0 : deepest + 1;
+    facts->depth = is_leaf(user->op) || user->op == OP_GET ? 0 : deepest + !builds_vector(user->op);
     facts->stretch = folder->stretch;
 }
 

@@ -1,4 +1,5 @@
-// From CUDA C to PTX. NVRTC is opened on demand, so that dcg builds without it and starts quickly.
+// From CUDA C to PTX and a cubin. NVRTC is opened on demand, so that dcg builds without it and
+// starts quickly.
 #include "codegen/gpu/gpu.h"
 
 #include <dlfcn.h>
@@ -9,7 +10,7 @@ enum { NVRTC_SUCCESS = 0, NVRTC_ERROR_COMPILATION = 6 };
 
 typedef struct NvrtcProgram *NvrtcProgram;
 
-// The two calls that fetch one of a program's texts. The size counts a final NUL.
+// The two calls that fetch one of a program's outputs. A text's size counts a final NUL.
 typedef struct {
     int (*size)(NvrtcProgram program, size_t *size);
     int (*fetch)(NvrtcProgram program, char *text);
@@ -22,6 +23,7 @@ typedef struct {
     int (*destroy)(NvrtcProgram *program);
     Output log;
     Output ptx;
+    Output cubin;
     NvrtcProgram program;
 } Nvrtc;
 
@@ -45,7 +47,9 @@ static bool load_nvrtc(Nvrtc *nvrtc) {
            find_function(library, "nvrtcGetProgramLogSize", (void *)&nvrtc->log.size) &&
            find_function(library, "nvrtcGetProgramLog", (void *)&nvrtc->log.fetch) &&
            find_function(library, "nvrtcGetPTXSize", (void *)&nvrtc->ptx.size) &&
-           find_function(library, "nvrtcGetPTX", (void *)&nvrtc->ptx.fetch);
+           find_function(library, "nvrtcGetPTX", (void *)&nvrtc->ptx.fetch) &&
+           find_function(library, "nvrtcGetCUBINSize", (void *)&nvrtc->cubin.size) &&
+           find_function(library, "nvrtcGetCUBIN", (void *)&nvrtc->cubin.fetch);
 }
 
 static void release_program(void *resource) {
@@ -53,18 +57,18 @@ static void release_program(void *resource) {
     nvrtc->destroy(&nvrtc->program);
 }
 
-static const char *fetch_output(Arena *arena, NvrtcProgram program, Output output) {
+static Text fetch_output(Arena *arena, NvrtcProgram program, Output output) {
     size_t size = 0;
     output.size(program, &size);
     char *text = arena_allocate(arena, size + 1, 1);
     output.fetch(program, text);
-    return text;
+    return (Text){arena, text, size, size + 1};
 }
 
 static bool compile_program(Arena *arena, const Nvrtc *nvrtc, const Target *target,
                             Diagnostics *diagnostics) {
     const char *options[] = {
-        arena_format(arena, "--gpu-architecture=compute_%s", target->family + strlen("sm_")),
+        arena_format(arena, "--gpu-architecture=%s", target->family),
         "--fmad=false",
         "--disable-warnings",
     };
@@ -72,7 +76,7 @@ static bool compile_program(Arena *arena, const Nvrtc *nvrtc, const Target *targ
     if (result == NVRTC_SUCCESS) {
         return true;
     }
-    const char *log = fetch_output(arena, nvrtc->program, nvrtc->log);
+    const char *log = fetch_output(arena, nvrtc->program, nvrtc->log).bytes;
     if (result == NVRTC_ERROR_COMPILATION) {
         diagnose_bug(diagnostics, "NVRTC refuses the CUDA C:\n%s", log);
     } else {
@@ -82,7 +86,8 @@ static bool compile_program(Arena *arena, const Nvrtc *nvrtc, const Target *targ
     return false;
 }
 
-bool generate_ptx(Arena *arena, const Variant *variant, Text *ptx, Diagnostics *diagnostics) {
+bool compile_cuda(Arena *arena, const Variant *variant, Text *ptx, Text *cubin,
+                  Diagnostics *diagnostics) {
     Nvrtc *nvrtc = NEW(arena, Nvrtc);
     if (!load_nvrtc(nvrtc)) {
         diagnose_error(diagnostics, (Origin){0}, "PTX needs NVRTC, and libnvrtc.so was not found");
@@ -101,6 +106,7 @@ bool generate_ptx(Arena *arena, const Variant *variant, Text *ptx, Diagnostics *
     if (!compile_program(arena, nvrtc, variant->target, diagnostics)) {
         return false;
     }
-    text_append(ptx, fetch_output(arena, nvrtc->program, nvrtc->ptx));
+    text_append(ptx, fetch_output(arena, nvrtc->program, nvrtc->ptx).bytes);
+    *cubin = fetch_output(arena, nvrtc->program, nvrtc->cubin);
     return true;
 }

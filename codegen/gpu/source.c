@@ -1,4 +1,5 @@
-// A whole source file: the dialect's prelude, and each kernel with the parameters that gpu.h lists.
+// A whole source file: the dialect's prelude, and each kernel with the parameters that gpu_abi.h
+// lists.
 #include "codegen/gpu/gpu.h"
 #include "codegen/gpu/printer.h"
 
@@ -68,8 +69,8 @@ static void add_buffer(const Printer *printer, Signature *signature, const Kerne
         arena, buffer->is_written ? dialect->written_pointer : dialect->read_pointer, type, name);
     if (buffer->space == SPACE_SHARED) {
         PUSH(arena, signature->locals,
-             arena_format(arena, "%s %s %s[%" PRId64 "]", dialect->shared, type, name,
-                          buffer->length));
+             arena_format(arena, "%s %s %s[%" PRId64 "] __attribute__((aligned(%d)))",
+                          dialect->shared, type, name, buffer->length, MAX_ACCESS_BYTES));
     } else if (is_in_table) {
         PUSH(arena, signature->table, pointer);
         PUSH(arena, signature->locals, arena_format(arena, "%s = buffers->%s", pointer, name));
@@ -105,7 +106,7 @@ static void add_sizes(const Printer *printer, Signature *signature) {
     int count = printer->kernel->sizes.count;
     if (dialect->has_slots && count > 0) {
         add_parameter(printer, signature, declare(arena, dialect->table_pointer, "i64", "sizes"),
-                      dialect->max_direct_buffers);
+                      DCGX_METAL_SIZES_SLOT);
     }
     for (int i = 0; i < count; i++) {
         const char *size = arena_format(arena, "const i64 %s", size_name(printer, i));
@@ -125,7 +126,7 @@ static Signature make_signature(const Printer *printer) {
     add_sizes(printer, &signature);
     if (printer->kernel->can_fail) {
         add_parameter(printer, &signature, arena_format(arena, "%sstatus", dialect->status_pointer),
-                      dialect->max_direct_buffers + 1);
+                      DCGX_METAL_STATUS_SLOT);
     }
     if (dialect->indices) {
         PUSH(arena, signature.parameters, dialect->indices);
@@ -177,12 +178,21 @@ static Printer start_printer(Text *text, const Dialect *dialect, const Kernel *k
 
 void print_gpu_source(Text *text, const Variant *variant) {
     const Dialect *dialect = dialect_of(variant->target->backend);
-    text_append(text, dialect->prelude);
+    Text functions = {.arena = text->arena};
+    bool uses_helper[HELPER_COUNT] = {0};
     FOR_EACH (plan, variant->plans) {
         FOR_EACH (kernel, (*plan)->kernels) {
-            Printer printer = start_printer(text, dialect, *kernel);
-            text_append(text, "\n");
+            Printer printer = start_printer(&functions, dialect, *kernel);
+            printer.uses_helper = uses_helper;
+            text_append(&functions, "\n");
             print_function(&printer);
         }
     }
+    text_append(text, dialect->prelude);
+    for (int i = 0; i < HELPER_COUNT; i++) {
+        if (uses_helper[i]) {
+            text_format(text, "\n%s", dialect->helpers[i]);
+        }
+    }
+    text_append(text, text_string(&functions));
 }

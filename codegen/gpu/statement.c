@@ -29,6 +29,17 @@ static void print_assigned(Printer *printer, const Instruction *value) {
     text_append(printer->text, ";");
 }
 
+static void print_atomic(Printer *printer, const Instruction *atomic) {
+    printer->uses_helper[HELPER_ATOMICS] = true;
+    Opcode op = (Opcode)atomic->bits;
+    text_format(printer->text, "%s_atomically(&",
+                op == OP_ADD ? "add" : opcode_facts(op)->spelling);
+    print_element(printer, atomic);
+    text_append(printer->text, ", ");
+    print_value(printer, atomic->operands[1]);
+    text_append(printer->text, ");");
+}
+
 static void print_store(Printer *printer, const Instruction *store) {
     const Instruction *mask = access_mask(store);
     if (mask) {
@@ -36,13 +47,17 @@ static void print_store(Printer *printer, const Instruction *store) {
         print_value(printer, mask);
         text_append(printer->text, ") ");
     }
-    print_element(printer, store);
-    print_assigned(printer, store->operands[1]);
+    if (store->op == OP_ATOMIC) {
+        print_atomic(printer, store);
+    } else {
+        print_element(printer, store);
+        print_assigned(printer, store->operands[1]);
+    }
 }
 
 static void print_declaration(Printer *printer, const Instruction *value) {
     text_format(printer->text, "%s%s ", value->op == OP_VARIABLE ? "" : "const ",
-                type_name(value->type));
+                type_of(printer, value));
     print_name(printer, value);
     text_append(printer->text, " = ");
     print_definition(printer, value);
@@ -53,6 +68,7 @@ static void print_statement(Printer *printer, const Instruction *instruction, in
     const Dialect *dialect = printer->dialect;
     switch (instruction->op) {
     case OP_STORE:
+    case OP_ATOMIC:
         print_store(printer, instruction);
         break;
     case OP_SET:

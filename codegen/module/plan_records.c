@@ -68,13 +68,16 @@ static void store_buffer(PlanWriter *state, const Buffer *buffer) {
     ADD_RECORD(state->writer->buffers, record);
 }
 
-static void store_kernel(PlanWriter *state, const Kernel *kernel, uint64_t entry_offset) {
+static void store_kernel(PlanWriter *state, const Kernel *kernel, const Entry *entry) {
     Writer *writer = state->writer;
-    KernelRecord record = {.entry_offset = entry_offset,
+    KernelRecord record = {.entry_offset = entry->offset,
                            .name = store_string(writer, kernel->name),
                            .size_count = (uint32_t)kernel->sizes.count,
                            .group_threads = (uint32_t)kernel->group_threads,
-                           .can_fail = kernel->can_fail};
+                           .can_fail = kernel->can_fail,
+                           .shared_bytes = (uint32_t)kernel_shared_bytes(kernel),
+                           .code = entry->code,
+                           .binary = entry->binary};
     FOR_EACH (buffer, kernel->buffers) {
         record.buffer_count += (*buffer)->space == SPACE_DEVICE;
     }
@@ -201,7 +204,7 @@ static void store_steps(PlanWriter *state, const StepList *steps, int depth) {
     }
 }
 
-void store_plan(Writer *writer, const Plan *plan, const uint64_t *entry_offsets) {
+void store_plan(Writer *writer, const Plan *plan, const Entry *entries) {
     PlanWriter state = {.writer = writer, .plan = plan};
 #define BEGIN_PART(name, kind, Record) state.parts.name.first = RECORD_COUNT(writer->name, Record);
     DCGX_PLAN_SECTIONS(BEGIN_PART)
@@ -213,7 +216,7 @@ void store_plan(Writer *writer, const Plan *plan, const uint64_t *entry_offsets)
         store_buffer(&state, buffer);
     }
     for (int i = 0; i < plan->kernels.count; i++) {
-        store_kernel(&state, plan->kernels.items[i], entry_offsets ? entry_offsets[i] : 0);
+        store_kernel(&state, plan->kernels.items[i], &entries[i]);
     }
     store_steps(&state, &plan->steps, 0);
 

@@ -12,6 +12,7 @@ static const char *const stored_backends[] = {
     [BACKEND_CPU] = "cpu",
     [BACKEND_CUDA] = "cuda",
     [BACKEND_METAL] = "metal",
+    [BACKEND_VULKAN] = "vulkan",
 };
 
 static void store_parameter(SizeProgram *sizes, const Parameter *parameter) {
@@ -83,19 +84,22 @@ static void store_signature(Writer *writer, const Graph *graph) {
 
 static void store_variant(Writer *writer, const Variant *variant) {
     const Target *target = variant->target;
+    text_repeat(&writer->code, '\0', -writer->code.size % DCGX_CODE_ALIGNMENT);
     VariantRecord record = {.code_offset = writer->code.size,
                             .code_bytes = variant->code.size,
-                            .first_plan = RECORD_COUNT(writer->plans, PlanRecord)};
+                            .first_plan = RECORD_COUNT(writer->plans, PlanRecord),
+                            .needs = variant->needs,
+                            .subgroup_threads = (uint32_t)target->subgroup_threads};
     record.name = store_string(writer, target->name);
     record.backend = store_string(writer, stored_backends[target->backend]);
     record.family = store_string(writer, target->family);
     ADD_RECORD(writer->variants, record);
     text_append_bytes(&writer->code, text_string(&variant->code), variant->code.size);
 
-    const uint64_t *entry_offsets = variant->entry_offsets.items;
+    const Entry *entries = variant->entries.items;
     FOR_EACH (plan, variant->plans) {
-        store_plan(writer, *plan, entry_offsets);
-        entry_offsets = entry_offsets ? entry_offsets + (*plan)->kernels.count : NULL;
+        store_plan(writer, *plan, entries);
+        entries = entries ? entries + (*plan)->kernels.count : NULL;
     }
 }
 

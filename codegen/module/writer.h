@@ -48,5 +48,5 @@ SizeIndex store_size(SizeProgram *program, const Poly *size);
 SizeIndex store_symbol(SizeProgram *program, const Symbol *dimension_or_counter);
 TensorRecord store_tensor(SizeProgram *program, const Tensor *tensor);
 
-// `entry_offsets` are those of the plan's kernels, or null on a GPU.
-void store_plan(Writer *writer, const Plan *plan, const uint64_t *entry_offsets);
+// `entries` are those of the plan's kernels.
+void store_plan(Writer *writer, const Plan *plan, const Entry *entries);

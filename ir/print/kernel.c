@@ -53,6 +53,10 @@ static bool is_infix(const Instruction *instruction) {
     return instruction->operand_count == 2 && (first < 'a' || first > 'z');
 }
 
+static bool is_numbered(Opcode op) {
+    return op == OP_EXCHANGE || op == OP_LANE || op == OP_WITH_LANE || op == OP_FAIL;
+}
+
 static void print_operation(Text *text, const Kernel *kernel, const Instruction *instruction) {
     const char *spelling = opcode_facts(instruction->op)->spelling;
     if (is_infix(instruction)) {
@@ -72,7 +76,9 @@ static void print_operation(Text *text, const Kernel *kernel, const Instruction 
     }
     if (instruction->op == OP_SYMBOL) {
         text_format(text, " %s", kernel->sizes.items[instruction->bits]->name);
-    } else if (instruction->op == OP_EXCHANGE || instruction->op == OP_FAIL) {
+    } else if (instruction->op == OP_ATOMIC) {
+        text_format(text, " by %s", opcode_facts((Opcode)instruction->bits)->spelling);
+    } else if (is_numbered(instruction->op)) {
         text_format(text, " #%" PRIu64, instruction->bits);
     }
 }

@@ -133,7 +133,7 @@ static const char *constant_fault(const Instruction *constant) {
     return unless(fits, "has bits that are no value of its type");
 }
 
-static const char *lane_operation_fault(const Instruction *instruction) {
+static const char *lane_operation_fault(const Instruction *instruction, const Target *target) {
     const Instruction *source = instruction->operands[0];
     switch (instruction->op) {
     case OP_LANE_NUMBER:
@@ -143,9 +143,23 @@ static const char *lane_operation_fault(const Instruction *instruction) {
         return unless(is_scalar(source, instruction->type) && instruction->lanes > 1,
                       "needs to make a vector from a scalar of its type");
     case OP_EXCHANGE:
+        if (target_has_groups(target)) {
+            return unless(are_alike(source, instruction) &&
+                              instruction->bits < (Bits)target->subgroup_threads,
+                          "needs a scalar like itself, and a distance within a subgroup");
+        }
         return unless(are_alike(source, instruction) && source->lanes > 1 &&
                           instruction->bits < (Bits)source->lanes,
                       "needs a vector like itself, and a distance below its lanes");
+    case OP_LANE:
+        return unless(source->lanes > 1 && is_scalar(instruction, source->type) &&
+                          instruction->bits < (Bits)source->lanes,
+                      "needs a vector of its type that has that lane");
+    case OP_WITH_LANE:
+        return unless(source->lanes > 1 && are_alike(source, instruction) &&
+                          is_scalar(instruction->operands[1], source->type) &&
+                          instruction->bits < (Bits)source->lanes,
+                      "needs a vector like itself that has that lane, and a scalar of its type");
     case OP_FIRST_LANE:
         return unless(source->lanes > 1 && is_scalar(instruction, source->type),
                       "needs to make a scalar from a vector of its type");
@@ -173,6 +187,14 @@ static const char *access_fault(const Instruction *access) {
                   "is to a buffer that is not marked as written");
 }
 
+static const char *atomic_fault(const Instruction *atomic) {
+    Type type = atomic->buffer->type;
+    bool exists = type == TYPE_I32 || type == TYPE_U32
+                      ? atomic->bits == OP_ADD || atomic->bits == OP_MIN || atomic->bits == OP_MAX
+                      : type == TYPE_F32 && atomic->bits == OP_ADD;
+    return exists ? access_fault(atomic) : "has no such operation on its buffer's type";
+}
+
 static const char *loop_fault(const Instruction *loop) {
     const Instruction *step = loop->operands[2];
     if (!is_scalar(loop, TYPE_I64) || !are_alike(loop, loop->operands[0]) ||
@@ -197,12 +219,16 @@ static const char *operation_fault(const Instruction *instruction, const Target 
     case OP_LANE_NUMBER:
     case OP_SPLAT:
     case OP_EXCHANGE:
+    case OP_LANE:
+    case OP_WITH_LANE:
     case OP_FIRST_LANE:
     case OP_ANY_LANE:
-        return lane_operation_fault(instruction);
+        return lane_operation_fault(instruction, target);
     case OP_LOAD:
     case OP_STORE:
         return access_fault(instruction);
+    case OP_ATOMIC:
+        return atomic_fault(instruction);
     case OP_STREAM:
         return operands[0]->lanes == 1 ? access_fault(instruction) : "needs a scalar offset";
     case OP_PREFETCH:
@@ -226,13 +252,40 @@ static const char *value_fault(const Instruction *value, const Target *target) {
     if (value->lanes < 1 || (value->lanes & (value->lanes - 1)) != 0) {
         return "has lanes that are not a power of two";
     }
-    if (value->lanes > 1 && target->vector_bytes == 0) {
-        return "is a vector, which the target lacks";
+    if (value->lanes > 1 && target_has_groups(target) &&
+        (value->lanes > 4 || value->type == TYPE_BOOL ||
+         value->lanes * type_bytes(value->type) > MAX_ACCESS_BYTES)) {
+        return "is a vector that the target lacks";
     }
     return unless(value->type != TYPE_F64 || target->has_f64, "is an f64, which the target lacks");
 }
 
+// With groups, vectors are only moved.
+static bool computes_with_vectors(const Instruction *instruction) {
+    bool has_vector = !opcode_is(instruction->op, GIVES_NOTHING) && instruction->lanes > 1;
+    for (int i = 0; i < instruction->operand_count; i++) {
+        has_vector |= instruction->operands[i]->lanes > 1;
+    }
+    switch (instruction->op) {
+    case OP_LOAD:
+    case OP_STORE:
+        return has_vector && (access_mask(instruction) || instruction->operands[0]->lanes > 1);
+    case OP_SPLAT:
+    case OP_LANE:
+    case OP_WITH_LANE:
+    case OP_VARIABLE:
+    case OP_GET:
+    case OP_SET:
+        return false;
+    default:
+        return has_vector;
+    }
+}
+
 const char *instruction_fault(const Instruction *instruction, const Target *target) {
+    if (target_has_groups(target) && computes_with_vectors(instruction)) {
+        return "does more with a vector than move it whole";
+    }
     const char *fault =
         opcode_is(instruction->op, GIVES_NOTHING) ? NULL : value_fault(instruction, target);
     return fault ? fault : operation_fault(instruction, target);

@@ -39,7 +39,6 @@ static const char *buffer_fault(const KernelBuffer *buffer, int binding, const T
 
 static const char *buffers_fault(Verifier *verifier) {
     int binding = 0;
-    int64_t shared_bytes = 0;
     FOR_EACH (item, verifier->kernel->buffers) {
         const KernelBuffer *buffer = *item;
         const char *fault = map_get(&verifier->buffers, buffer)
@@ -50,10 +49,8 @@ static const char *buffers_fault(Verifier *verifier) {
         }
         map_put(verifier->arena, &verifier->buffers, buffer, buffer);
         binding += buffer->space == SPACE_DEVICE;
-        shared_bytes +=
-            buffer->space == SPACE_SHARED ? buffer->length * type_bytes(buffer->type) : 0;
     }
-    return shared_bytes > verifier->target->shared_bytes
+    return kernel_shared_bytes(verifier->kernel) > verifier->target->shared_bytes
                ? "it needs more shared memory than the target has"
                : NULL;
 }
@@ -63,8 +60,9 @@ static const char *signature_fault(Verifier *verifier) {
     if (!is_identifier(kernel->name)) {
         return "its name is not an identifier";
     }
+    int threads = kernel->group_threads;
     if (target_has_groups(verifier->target) &&
-        (kernel->group_threads < 1 || kernel->group_threads > verifier->target->group_threads)) {
+        (threads < 1 || threads > verifier->target->group_threads || (threads & (threads - 1)))) {
         return "the target has no groups of its size";
     }
     FOR_EACH (size, kernel->sizes) {
@@ -81,6 +79,7 @@ static bool has_right_operand_count(const Instruction *instruction) {
     case OP_LOAD:
         return count == 1 || count == 2;
     case OP_STORE:
+    case OP_ATOMIC:
         return count == 2 || count == 3;
     default:
         return count == opcode_facts(instruction->op)->operand_count;
@@ -127,10 +126,19 @@ static const char *context_fault(const Verifier *verifier, const Instruction *in
     case OP_GROUP_COUNT:
     case OP_THREAD:
     case OP_BARRIER:
+    case OP_LANE:
+    case OP_WITH_LANE:
         return target_has_groups(verifier->target) ? NULL : "needs a target with groups";
     case OP_LOAD:
     case OP_STORE:
         return foreign_buffer_fault(verifier, instruction);
+    case OP_ATOMIC:
+        return target_has_groups(verifier->target) ? foreign_buffer_fault(verifier, instruction)
+                                                   : "needs a target with groups";
+    case OP_EXCHANGE:
+        return instruction->lanes > 1 || instruction->bits < (Bits)kernel->group_threads
+                   ? NULL
+                   : "reaches past its group";
     case OP_STREAM:
     case OP_PREFETCH:
         return target_has_groups(verifier->target) ? "needs a target without groups"

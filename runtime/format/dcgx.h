@@ -5,6 +5,7 @@
 // Numbers are little-endian, and no record has padding.
 #pragma once
 
+#include "runtime/format/gpu_abi.h"
 #include "runtime/include/dcg/runtime.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "records are read and written in place");
@@ -118,12 +119,14 @@ typedef struct {
 // ---- Variants and their plans
 
 typedef struct {
-    uint64_t code_offset; // in the code section: a flat image for a CPU, PTX or MSL for a GPU
+    uint64_t code_offset; // in the code section: a flat image for a CPU, or as gpu_abi.h says
     uint64_t code_bytes;
     StringOffset name;
     StringOffset backend;
     StringOffset family;
-    uint32_t first_plan; // it has one for each graph
+    uint32_t first_plan;       // it has one for each graph
+    uint32_t needs;            // DCGX_NEEDS_ flags
+    uint32_t subgroup_threads; // the narrowest subgroup that its code is right on
 } VariantRecord;
 
 // A plan owns a part of each of these sections. Indices in its records count from that part's
@@ -169,6 +172,12 @@ typedef struct {
     TensorRecord tensor;
 } BufferRecord;
 
+// A part of a variant's code.
+typedef struct {
+    uint64_t offset;
+    uint64_t bytes;
+} CodeSpan;
+
 typedef struct {
     uint64_t entry_offset; // in a CPU image
     StringOffset name;     // of its entry in a GPU's code
@@ -176,7 +185,9 @@ typedef struct {
     uint32_t size_count;
     uint32_t group_threads;
     uint32_t can_fail;
-    uint32_t unused;
+    uint32_t shared_bytes; // for each group
+    CodeSpan code;         // on a GPU
+    CodeSpan binary;       //
 } KernelRecord;
 
 enum { DCGX_STEP_SUBMIT = 0, DCGX_STEP_HOST = 1, DCGX_STEP_REPEAT = 2 };

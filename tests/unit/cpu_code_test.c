@@ -28,7 +28,7 @@ static Variant compile(Builder *b) {
     if (!generate_code(&b->ir, &variant, &b->diagnostics)) {
         fail_msg("%s: %s", b->target->name, text_string(&b->diagnostics.text));
     }
-    assert_int_equal(variant.entry_offsets.count, b->plan->kernels.count);
+    assert_int_equal(variant.entries.count, b->plan->kernels.count);
     return variant;
 }
 
@@ -42,7 +42,7 @@ static uint32_t run(Builder *b, void *const *buffers, int64_t task_count) {
     _Atomic(uint32_t) status = 0;
     _Alignas(64) char scratch[64];
     KernelFrame frame = {.buffers = buffers, .scratch = scratch, .status = &status, .math = MATH};
-    ((KernelEntry)(image + LAST(variant.entry_offsets)))(&frame, 0, task_count);
+    ((KernelEntry)(image + LAST(variant.entries).offset))(&frame, 0, task_count);
     munmap(image, variant.code.size);
     return status;
 }
@@ -192,7 +192,7 @@ static void test_no_allowed_operation_needs_a_library(void **state) {
             start_plan(b, (*target)->name);
             add_every_operation(b, 1);
             add_every_operation(b, (*target)->vector_bytes / 2);
-            assert_true(compile(b).entry_offsets.count > 500);
+            assert_true(compile(b).entries.count > 500);
         }
     }
 }

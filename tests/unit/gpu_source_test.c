@@ -112,10 +112,55 @@ static void test_buffers_past_metals_slots_go_in_a_table(void **state) {
                     "    constant i64 *sizes [[buffer(29)]],\n");
 }
 
+static KernelBuffer *add_space(Builder *b, Type type, AddressSpace space) {
+    KernelBuffer *buffer = add_buffer(b, "z", type, true);
+    buffer->space = space;
+    buffer->length = 4;
+    return buffer;
+}
+
+static void try_vector_moves(Builder *b, Type type, int lanes, AddressSpace space) {
+    start_kernel(b);
+    Instruction *loaded = unknown(b, type, lanes);
+    Instruction *first = add(b, OP_LANE, type, 1, loaded, NULL, NULL);
+    Instruction *splat = add(b, OP_SPLAT, type, lanes, first, NULL, NULL);
+    Instruction *changed = binary(b, OP_WITH_LANE, splat, unknown(b, type, 1));
+    keep(b, binary(b, OP_WITH_LANE, loaded, first));
+    KernelBuffer *buffer = add_space(b, type, space);
+    store(b, buffer, number(b, TYPE_I64, 0), changed, NULL);
+    store(b, buffer, number(b, TYPE_I64, 0), load(b, buffer, lanes, number(b, TYPE_I64, 0), NULL),
+          NULL);
+    b->plan->kernels.count -= kernel_fault(b) != NULL;
+}
+
+static void try_atomic(Builder *b, Type type, Opcode op, AddressSpace space) {
+    start_kernel(b);
+    KernelBuffer *buffer = add_space(b, type, space);
+    atomic(b, buffer, op);
+    LAST(b->kernel->buffers)->binding = space == SPACE_DEVICE;
+    b->plan->kernels.count -= kernel_fault(b) != NULL;
+}
+
+// Adds a kernel for everything that a GPU may be given.
+static void add_every_gpu_operation(Builder *b) {
+    static const AddressSpace SPACES[] = {SPACE_DEVICE, SPACE_SHARED};
+    add_every_operation(b, 1);
+    for (Type type = 0; type < TYPE_COUNT; type++) {
+        try_operation(b, OP_EXCHANGE, type, type, 1);
+        for (int i = 0; i < COUNT_OF(SPACES); i++) {
+            try_vector_moves(b, type, 2, SPACES[i]);
+            try_vector_moves(b, type, 4, SPACES[i]);
+            try_atomic(b, type, OP_ADD, SPACES[i]);
+            try_atomic(b, type, OP_MIN, SPACES[i]);
+            try_atomic(b, type, OP_MAX, SPACES[i]);
+        }
+    }
+}
+
 static void test_nvrtc_takes_every_allowed_operation(void **state) {
     Builder *b = *state;
     start_plan(b, "sm_75");
-    add_every_operation(b, 1);
+    add_every_gpu_operation(b);
     Variant variant = variant_of(b);
     if (!generate_code(&b->ir, &variant, &b->diagnostics)) {
         assert_contains(text_string(&b->diagnostics.text), "install the CUDA toolkit");
@@ -124,6 +169,10 @@ static void test_nvrtc_takes_every_allowed_operation(void **state) {
     assert_contains(text_string(&variant.code), ".target sm_75");
     assert_contains(text_string(&variant.code), ".entry test_300(");
     assert_contains(text_string(&variant.code), "mul.rn.f32"); // which ptxas may not fuse
+    assert_contains(text_string(&variant.code), "shfl.sync.bfly");
+    assert_contains(text_string(&variant.code), "st.global.v4.");
+    assert_contains(text_string(&variant.code), ".shared.add.f32");
+    assert_memory_equal(variant.code.bytes + LAST(variant.entries).binary.offset, "\177ELF", 4);
 }
 
 int main(void) {

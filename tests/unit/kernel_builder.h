@@ -147,6 +147,14 @@ static inline void keep(Builder *b, const Instruction *value) {
     store(b, add_buffer(b, "y", value->type, true), number(b, TYPE_I64, 0), value, NULL);
 }
 
+// Combines an unknown value into a buffer's first element.
+static inline void atomic(Builder *b, const KernelBuffer *buffer, Opcode op) {
+    const Instruction *value = unknown(b, buffer->type, 1);
+    Instruction *access = store(b, buffer, number(b, TYPE_I64, 0), value, NULL);
+    access->op = OP_ATOMIC;
+    access->bits = op;
+}
+
 static inline const char *kernel_fault(Builder *b) {
     return verify_kernel(&b->ir, b->kernel, b->target);
 }

@@ -185,8 +185,20 @@ static void test_lanes(void **state) {
     refused(b, "one bool");
 
     start_plan(b, "sm_75");
-    unknown(b, TYPE_F32, 4);
-    refused(b, "is a vector");
+    unknown(b, TYPE_F64, 4);
+    refused(b, "vector that the target lacks");
+
+    unary(b, OP_NEGATE, TYPE_F32, unknown(b, TYPE_F32, 4));
+    refused(b, "than move it");
+
+    add(b, OP_LANE, TYPE_F32, 1, unknown(b, TYPE_F32, 2), NULL, NULL)->bits = 2;
+    refused(b, "has that lane");
+
+    unary(b, OP_EXCHANGE, TYPE_F32, unknown(b, TYPE_F32, 1))->bits = 32;
+    refused(b, "within a subgroup");
+
+    atomic(b, add_buffer(b, "x", TYPE_F32, true), OP_MIN);
+    refused(b, "no such operation");
 }
 
 static void test_accesses(void **state) {
