@@ -7,7 +7,7 @@ from configurations import CONFIGURATION_NAMES
 from elements import FLOATS, TYPES
 from floats import EXACT_FUNCTIONS, MATH_FUNCTIONS
 from operations import INTEGER_OPERATIONS, TESTS
-from programs import PATTERN_NAMES
+from programs import PATTERN_NAMES, TILED_PATTERN_NAMES
 from reads import EDGES
 from reductions import FUNCTIONS
 from source import SPELLINGS
@@ -31,9 +31,12 @@ ROWS = {
     "edge modes": EDGES,
     "constructs": CONSTRUCTS,
     "program shapes": PATTERN_NAMES,
+    "tiled shapes": TILED_PATTERN_NAMES,
     "sizes": ("0", "1", "2 to 6", "7 to 65", "66 to 999", "1,000 or more"),
     "configurations": CONFIGURATION_NAMES,
 }
+TILED_GROUPS = {"tiled shapes", "edge modes", "sizes", "configurations"}
+NOT_ON_EVERY_GPU = {("configurations", "reference"), ("types", "f64")}
 COLUMNS, COLUMN_WIDTH = 3, 38
 
 
@@ -105,22 +108,26 @@ def rows_of(sample, source):
     rows = {row for item in s.walk(program.body, stop_at=()) for row in _rows_of_node(item)}
     rows |= {("constructs", name) for name in source.spellings}
     rows |= {("constructs", "inout") for output in program.outputs if output.name in outcome.inputs}
-    rows |= {("program shapes", name) for name in sample.patterns}
+    rows |= {("tiled shapes" if name in TILED_PATTERN_NAMES else "program shapes", name) for name in sample.patterns}
     for size in {size for shape in outcome.shapes.values() for size in shape}:
         rows.add(("sizes", ROWS["sizes"][sum(size >= least for least in (1, 2, 7, 66, 1000))]))
     return rows
 
 
 class Census:
-    def __init__(self):
-        self.counts = Counter({(group, name): 0 for group, names in ROWS.items() for name in names})
+    def __init__(self, kind):
+        groups = TILED_GROUPS if kind.is_tiled else ROWS.keys() - {"tiled shapes"}
+        self.counts = Counter({(group, name): 0 for group in ROWS if group in groups for name in ROWS[group]})
+        self.required = set(self.counts) - (set() if kind.device == "cpu" else NOT_ON_EVERY_GPU)
+        self.groups = [*(group for group in ROWS if group in groups), "optimisations"]
 
     def missing(self):
-        return [f"{group}: {name}" for (group, name), count in self.counts.items() if count == 0]
+        """An optimisation may be missing, as each is for some sizes and devices only."""
+        return [f"{group}: {name}" for group, name in sorted(self.required) if self.counts[group, name] == 0]
 
     def table(self):
         lines = []
-        for group in dict.fromkeys(group for group, _ in self.counts):
+        for group in self.groups:
             cells = [f"{count:7} {name}" for (owner, name), count in self.counts.items() if owner == group]
             lines.append(group)
             for first in range(0, len(cells), COLUMNS):

@@ -1,6 +1,7 @@
 """Runs one program in one configuration, and compares what it does with the model."""
 
 import re
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 
@@ -84,11 +85,13 @@ def _check_refusal(outcome, message):
     raise Disagreement(f"refused: {words}", message)
 
 
-def _runs(dcg, path, configuration):
+def _runs(dcg, path, configuration, modules):
     if configuration.is_reference:
         return [partial(dcg.interpret, path, configuration)]
     module = dcg.compile(path, configuration)
-    return [partial(dcg.run, module, threads, fence=fence) for threads, fence in RUNS]
+    if configuration.device != "cpu":
+        return [modules.enter_context(dcg.loaded(module, 1))] * 2  # the second run is a replay, with other pointers
+    return [modules.enter_context(dcg.loaded(module, threads, fence)) for threads, fence in RUNS]
 
 
 def _attempt(outcome, action, *arguments):
@@ -99,10 +102,10 @@ def _attempt(outcome, action, *arguments):
         return _check_refusal(outcome, str(refusal))
 
 
-def compare(dcg, path, program, source, outcome, configuration):
-    """Raises a Disagreement, or crashes, unless all is well. At -O2 it gives the count of each optimisation."""
+def _compare_runs(dcg, runs, program, source, outcome):
+    may_vary = program.is_for_gpu and any(isinstance(item, s.Update) for item in s.walk(program.body, stop_at=()))
     first = None
-    for turn, run in enumerate(_attempt(outcome, _runs, dcg, path, configuration) or (), program.seed):
+    for turn, run in enumerate(runs, program.seed):
         outputs = _attempt(outcome, _run_guarded, dcg, run, program, source, outcome, turn)
         if outputs is None:
             continue
@@ -110,9 +113,18 @@ def compare(dcg, path, program, source, outcome, configuration):
             raise Disagreement("missing error", f"a subscript of {outcome.left_tensor} is out of range")
         first = first or outputs
         for output, stored in outputs.items():
-            _check_values(output, stored, outcome.outputs[output.name])
-            if stored.tobytes() != first[output].tobytes():
-                raise Disagreement("threads", f"the bits of {output.name} depend on the number of threads")
+            is_same = stored.tobytes() == first[output].tobytes()
+            if outputs is first or not is_same:
+                _check_values(output, stored, outcome.outputs[output.name])
+            if not is_same and not may_vary:
+                raise Disagreement("bits vary", f"the bits of {output.name} depend on the run, or on its threads")
+
+
+def compare(dcg, path, program, source, outcome, configuration):
+    """Raises a Disagreement, or crashes, unless all is well. At -O2 it gives the count of each optimisation."""
+    with ExitStack() as modules:
+        runs = _attempt(outcome, _runs, dcg, path, configuration, modules)
+        _compare_runs(dcg, runs or (), program, source, outcome)
     if configuration.is_reference or configuration.level < 2 or outcome.left_tensor:
         return {}
     return _attempt(outcome, dcg.analyse, path, configuration)["optimizations"]

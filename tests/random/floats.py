@@ -11,7 +11,8 @@ from elements import round_to
 from values import UNKNOWN, Value
 
 FORMATS = {"f32": np.finfo(np.float32), "f64": np.finfo(np.float64)}
-FUNCTION_ULPS = {"f32": 5, "f64": 8}  # the language's 4, and NumPy's own
+PROMISED_ULPS = 4
+FUNCTION_ULPS = {"f32": PROMISED_ULPS + 1, "f64": PROMISED_ULPS + 4}  # with NumPy's own
 RECIPROCAL_ULPS = 3  # two roundings for the compiler, one for the model, and one to spare
 
 

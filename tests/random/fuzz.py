@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 from census import Census
-from programs import generate
+from gpus import GPUS
+from programs import Kind, generate
 from sandbox import Sandbox
 from source import write_source
 from trials import Failure, report, try_seed
@@ -25,7 +26,8 @@ class Run:
         self.options = options
         self.seeds = iter(range(options.seed, options.seed + options.count))
         self.lock = threading.Lock()
-        self.census = Census()
+        self.kind = Kind(options.tiled, options.device)
+        self.census = Census(self.kind)
         self.floats: Counter[str] = Counter()
         self.agreed = self.failed = 0
 
@@ -37,11 +39,13 @@ class Run:
         np.seterr(all="ignore")
         with Sandbox(self.options.build) as sandbox:
             while (seed := self.next_seed()) is not None:
-                result = try_seed(sandbox, seed)
+                result = try_seed(sandbox, seed, self.kind)
                 if isinstance(result, Failure):
                     with self.lock:
                         self.failed += 1
-                    print(report(sandbox, seed, result, not self.options.no_shrink) + "\n// -----", flush=True)
+                    print(
+                        report(sandbox, seed, self.kind, result, not self.options.no_shrink) + "\n// -----", flush=True
+                    )
                     continue
                 with self.lock:
                     self.agreed += 1
@@ -66,6 +70,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, default=Path("build/release"), help="the folder that holds lib/")
     parser.add_argument("--seed", type=int, default=0, help="of the first program; the others follow it")
     parser.add_argument("--count", type=int, default=1, help="programs")
+    parser.add_argument("--tiled", action="store_true", help="large programs, of the shapes that get special schedules")
+    parser.add_argument("--device", choices=("cpu", *GPUS), default="cpu", help="where compiled code runs")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="programs at once")
     parser.add_argument("--max-failures", type=int, default=5, help="stop after this many")
     parser.add_argument("--no-shrink", action="store_true", help="print a failing program as it was generated")
@@ -78,10 +84,11 @@ def main() -> int:
     if options.show:
         np.seterr(all="ignore")
         for seed in range(options.seed, options.seed + options.count):
-            program = generate(seed).program
+            program = generate(seed, Kind(options.tiled, options.device)).program
             source = write_source(program)
             print(f"// Seed {seed}, with {program.dimensions}\n{source.files.get('library.dcg', '')}{source.text}")
         return 0
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the sandboxes, which have a core each
     run = Run(options)
     with ThreadPoolExecutor(options.jobs) as pool:
         for worker in [pool.submit(run.work) for _ in range(min(options.jobs, options.count))]:

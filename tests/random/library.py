@@ -90,7 +90,10 @@ class Dcg:
         try:
             self._call(self.compiler.dcg_compiler_set_graph, options, b"main")
             self._call(self.compiler.dcg_compiler_set_level, options, configuration.level)
-            self._call(self.compiler.dcg_compiler_add_cpu, options, configuration.cpu.encode())
+            if configuration.device == "cpu":
+                self._call(self.compiler.dcg_compiler_add_cpu, options, configuration.cpu.encode())
+            else:
+                self._call(self.compiler.dcg_compiler_add_backend, options, configuration.device.encode())
             for name, value in configuration.fixed.items():
                 self._call(self.compiler.dcg_compiler_fix_dimension, options, name.encode(), c.c_int64(value))
             for name, value in configuration.hints.items():
@@ -133,15 +136,21 @@ class Dcg:
             runtime.dcg_options_destroy(options)
         return self.contexts[runtime, threads]
 
-    def run(self, module_bytes, threads, externs, tensors, fence=None):
-        """`fence` puts a guard page at the "start" or the "end" of each of the runtime's own buffers."""
+    @contextmanager
+    def loaded(self, module_bytes, threads, fence=None):
+        """Gives a function that runs the module, and takes what `interpret` takes last. `fence` puts a guard page at
+        the "start" or the "end" of each of the runtime's own buffers."""
         runtime = self.fenced_runtime if fence else self.runtime
-        c.c_bool.in_dll(self.fenced_runtime, "fence_touches_end").value = fence == "end"
         context = self._context(runtime, threads)
-        self._register(runtime.dcg_context_register, context, externs)
         module = self._create(runtime.dcg_module_load_memory, context, module_bytes, c.c_size_t(len(module_bytes)))
-        try:
+
+        def run(externs, tensors):
+            c.c_bool.in_dll(self.fenced_runtime, "fence_touches_end").value = fence == "end"
+            self._register(runtime.dcg_context_register, context, externs)
             graph = c.c_void_p(runtime.dcg_module_graph(module, b"main"))
             self._call(runtime.dcg_run, graph, tensors, c.c_size_t(len(tensors)))
+
+        try:
+            yield run
         finally:
             runtime.dcg_module_destroy(module)

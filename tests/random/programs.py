@@ -2,11 +2,16 @@
 
 from dataclasses import dataclass, replace
 
+import gpus
+import images
+import products
 import reads
+import rows
 import statements
 import syntax as s
 from data import FLAVOURS
 from elements import TYPES
+from formulas import sizes_for
 from model import Outcome, run_model
 from scope import Dice, Draft, Scope
 from syntax import integer, offset, operation
@@ -20,9 +25,42 @@ LARGE_SIZES = (511, 1023, 1024, 1025, 2049, 3001, 4099, 9001, 33001, 70001)  # p
 
 TYPE_WEIGHTS = {**dict.fromkeys(TYPES, 1), "f32": 9, "i32": 3, "f64": 1.5}
 FAULT_SHARE = 0.05
-DEAD_SHARE = 0.12  # of the tensors that nothing reads
+# The share of tensors that are results though something reads them, and that are not though nothing does. Either
+# would spoil a tiled pattern, so there they are rarer.
+OUTPUT_SHARES = {False: (0.15, 0.12), True: (0.04, 0.01)}
 
+# The elements of a tiled program's largest tensor. The smallest are tiled only under a large hint.
+TILED_ELEMENTS = {300: 1.5, 3000: 2.5, 12_000: 4, 40_000: 2.5, 150_000: 0.6}
+TILED_PATTERNS = {
+    products.matrix_product: 6,
+    products.constant_weights: 0.7,
+    products.matrix_by_vector: 1,
+    products.product_chain: 1,
+    products.convolution: 3,
+    products.attention: 2.5,
+    products.nearest_centre: 1,
+    products.all_pairs: 1,
+    rows.normalised_rows: 1.5,
+    rows.sibling_reducers: 2,
+    rows.long_scan: 2,
+    rows.colliding_update: 2,
+    images.stencil_chain: 4,
+    images.interleaved_channels: 2,
+    images.stencil_loop: 2,
+    images.transposition: 1.5,
+}
+GENERAL_SHARE = 0.12  # of the tiled programs: they have none of those patterns, only large sizes
+
+TILED_PATTERN_NAMES = tuple(pattern.__name__ for pattern in TILED_PATTERNS)
 PATTERN_NAMES = (*(pattern.__name__ for pattern in statements.PATTERNS), "duplicate", "dead statement", "planted fault")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What a run asks of all its programs."""
+
+    is_tiled: bool = False
+    device: str = "cpu"
 
 
 @dataclass
@@ -70,7 +108,7 @@ def _fault(scope):
     return s.Define(new_tensor(scope, source.type, [size], source.is_exact), binders, element)
 
 
-def _outputs(scope, body):
+def _outputs(scope, body, kept_share, dead_share):
     """Mostly what nothing else reads, and now and then a tensor that is also read."""
     dice, outputs = scope.dice, []
     changed = {target for item in s.walk(body) for target in s.targets_of(item)}
@@ -82,7 +120,7 @@ def _outputs(scope, body):
         if tensor in scope.inputs:
             is_output = dice.chance(0.8 if tensor in changed else 0.02)
         else:
-            is_output = dice.chance(0.15 if is_read else 1 - DEAD_SHARE)
+            is_output = dice.chance(kept_share if is_read else 1 - dead_share)
             if not is_read and not is_output:
                 scope.draft.patterns.add("dead statement")
         if is_output:
@@ -90,19 +128,40 @@ def _outputs(scope, body):
     return outputs or scope.visible()[-1:]
 
 
-def _draft_program(dice):
-    flavour = dice.pick(dict(zip(FLAVOURS, (4, 4, 1.5), strict=True)))
-    scope = _first_scope(dice, flavour)
-    draft, body = scope.draft, []
-    dimensions = list(draft.dimensions)
-    scope.new_input(scope.some_type(), some_shape(scope) or some_shape(scope) or scope.sizes[:1])
-    for _ in range(dice.choice((1, 2, 2, 3, 3, 4, 5))):
+def _general_statements(scope, count):
+    body = []
+    for _ in range(count):
         body += statements.some_statements(scope)
-        if isinstance(body[-1], s.Define) and dice.chance(0.08):
+        if isinstance(body[-1], s.Define) and scope.dice.chance(0.08):
             body += statements.duplicate(scope, body[-1])
-            draft.patterns.add("duplicate")
-    outputs = _outputs(scope, tuple(body))
-    fault = _fault(scope) if dice.chance(FAULT_SHARE) else None
+            scope.draft.patterns.add("duplicate")
+    return body
+
+
+def _general_body(scope):
+    scope.new_input(scope.some_type(), some_shape(scope) or some_shape(scope) or scope.sizes[:1])
+    return scope, _general_statements(scope, scope.dice.choice((1, 2, 2, 3, 3, 4, 5)))
+
+
+def _tiled_body(scope):
+    dice, draft = scope.dice, scope.draft
+    draft.elements = round(dice.pick(TILED_ELEMENTS) * dice.uniform(0.6, 1.6))
+    if dice.chance(GENERAL_SHARE):
+        scope = replace(scope, sizes=tuple(sizes_for(scope, dice.choice(("ab", "ab", "abc"))).values()))
+        scope.new_input(scope.some_type(), scope.sizes)
+        return scope, _general_statements(scope, dice.randint(1, 3))
+    pattern = dice.pick(TILED_PATTERNS)
+    draft.patterns.add(pattern.__name__)
+    return scope, pattern(scope) + _general_statements(scope, dice.chance(0.2))
+
+
+def _draft_program(dice, kind):
+    flavour = dice.pick(dict(zip(FLAVOURS, (6, 3, 0.6) if kind.is_tiled else (4, 4, 1.5), strict=True)))
+    scope, body = (_tiled_body if kind.is_tiled else _general_body)(_first_scope(dice, flavour))
+    draft = scope.draft
+    dimensions = [name for name in draft.dimensions if name.startswith("N")]  # the others are callees'
+    outputs = _outputs(scope, tuple(body), *OUTPUT_SHARES[kind.is_tiled])
+    fault = _fault(scope) if dice.chance(FAULT_SHARE / 5 if kind.is_tiled else FAULT_SHARE) else None
     if fault:
         body.append(fault)
         outputs += s.targets_of(fault)
@@ -113,15 +172,18 @@ def _draft_program(dice):
         outputs=tuple(dict.fromkeys(outputs)),
         seed=dice.getrandbits(32),
         flavour=flavour,
+        is_for_gpu=kind.device in gpus.GPUS,
     )
     return replace(program, imports=dice.chance(0.15), fault=fault), draft.patterns
 
 
-def generate(seed):
+def generate(seed, kind):
     """Drafts programs until the model accepts one."""
     dice = Dice(seed)
     while True:
-        program, patterns = _draft_program(dice)
+        program, patterns = _draft_program(dice, kind)
+        if gpus.may_refuse(kind.device, program):
+            continue
         try:
             outcome = run_model(program)
         except Unusable:

@@ -18,6 +18,14 @@ class Rows:
         return function.reduce(terms, axis=0, initial=identity, dtype=terms.dtype)
 
 
+class Prefixes:
+    """Gathers, for each place along the first axis, the terms up to it."""
+
+    @staticmethod
+    def fold(function, terms, identity):
+        return function.accumulate(terms, axis=0, dtype=terms.dtype)
+
+
 class Bins:
     """Gathers each term into the element at its position."""
 
@@ -43,6 +51,8 @@ def _sum_floats(element, terms, groups):
     for quantum in QUANTA:
         are_multiples = groups.fold(np.logical_and, np.rint(data / quantum) * quantum == data, True)
         is_exact |= are_multiples & (carried == 0) & (mass <= quantum / float(facts.eps))
+        if np.all(is_exact | (carried != 0)):
+            break
     error = np.where(is_exact, 0, np.where(mass < float(facts.max) / 2, error, UNKNOWN))
     return floats.settled(element, round_to(element, total), error)
 
@@ -87,8 +97,13 @@ def _combine(reducer, element, terms, groups):
 
 def reduce(reducer, element, terms, in_range):
     """Along the first axis, of the terms that are `in_range`."""
-    neutral = value_of(element, _identity(reducer, element))
-    return _combine(reducer, element, select(in_range, terms, neutral), Rows)
+    if not in_range.all():
+        terms = select(in_range, terms, value_of(element, _identity(reducer, element)))
+    return _combine(reducer, element, terms, Rows)
+
+
+def running(reducer, element, terms):
+    return _combine(reducer, element, terms, Prefixes)
 
 
 def find_extreme(reducer, element, terms, in_range, active):

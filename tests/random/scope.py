@@ -53,6 +53,7 @@ class Draft:
     dice: Dice
     palette: list  # its usual types; few, so that values meet without conversions
     is_tidy: bool  # whether its sums and products are likely to be exact
+    elements: int = 0  # about how many the largest tensor of a large pattern has
     dimensions: dict = field(default_factory=dict)
     read_counts: Counter = field(default_factory=Counter)  # by name
     patterns: set = field(default_factory=set)

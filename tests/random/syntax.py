@@ -194,6 +194,7 @@ class Program:
     outputs: tuple  # results, and inouts
     seed: int  # of the data
     flavour: str  # of the data
+    is_for_gpu: bool = False  # its floats get the liberties that the language gives a GPU
     period: int | None = None  # after how many elements the data repeat
     imports: bool = False  # the declarations are in a second file
     fault: Define | Update | None = None  # a statement that leaves a tensor on purpose

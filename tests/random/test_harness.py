@@ -9,7 +9,7 @@ from configurations import Configuration
 from guarded import GuardedArray
 from library import Tensor
 from model import run_model
-from programs import generate
+from programs import Kind, generate
 from sandbox import Died, Sandbox
 from shrinking import shrink
 from source import write_source
@@ -43,7 +43,8 @@ def run_masked_tail(dcg, folder):
     module = dcg.compile(folder / "tail.dcg", Configuration())
     contents = {"u64": np.zeros((11, 11), np.uint64), "i64": np.array(2), "i16": np.zeros((11, 11), np.int16)}
     arrays = {element: GuardedArray(array, True, True) for element, array in contents.items()}
-    dcg.run(module, 1, {}, (Tensor * 3)(*(Tensor.of(e, a.array.shape, a.address) for e, a in arrays.items())))
+    with dcg.loaded(module, 1) as run:
+        run({}, (Tensor * 3)(*(Tensor.of(e, a.array.shape, a.address) for e, a in arrays.items())))
     return arrays["i16"].array.tolist()
 
 
@@ -62,7 +63,7 @@ def reads_a_mirror(program):
 
 @np.errstate(all="ignore")
 def test_shrinking_leaves_only_what_matters():
-    programs = (generate(seed).program for seed in range(1000))
+    programs = (generate(seed, Kind()).program for seed in range(1000))
     program = next(program for program in programs if len(program.body) > 3 and reads_a_mirror(program))
     small = shrink(program, reads_a_mirror)
     assert reads_a_mirror(small)

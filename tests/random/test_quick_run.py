@@ -5,13 +5,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-PROGRAMS = 1000
-SANITIZED_PROGRAMS = 200
+import pytest
+
+SANITIZED_SHARE = 0.2
 
 
-def test_random_programs_agree(build):
-    count = SANITIZED_PROGRAMS if "asan" in os.environ.get("LD_PRELOAD", "") else PROGRAMS
-    words = [Path(__file__).with_name("fuzz.py"), "--build", build, f"--count={count}", "--max-failures=1"]
+@pytest.mark.parametrize(("flags", "count"), [([], 700), (["--tiled"], 300)], ids=["small", "tiled"])
+def test_random_programs_agree(build, flags, count):
+    if "asan" in os.environ.get("LD_PRELOAD", ""):
+        count = round(count * SANITIZED_SHARE)
+    words = [Path(__file__).with_name("fuzz.py"), "--build", build, f"--count={count}", "--max-failures=1", *flags]
     done = subprocess.run([sys.executable, *words], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert f"{count} programs agree" in done.stdout

@@ -32,8 +32,8 @@ class Failure:
     details: str
 
 
-def _configurations(seed, program, source):
-    return configurations_for(seed, {name: program.dimensions[name] for name in source.dimensions})
+def _dimensions(program, source):
+    return {name: program.dimensions[name] for name in source.dimensions}
 
 
 def _adapted(configuration, program, source):
@@ -57,16 +57,16 @@ def _tightness(program, outcome):
 # ---- These run inside the sandbox.
 
 
-def _summarise_if_right(dcg, folder, seed):
-    sample = generate(seed)
+def _summarise_if_right(dcg, folder, seed, kind):
+    sample = generate(seed, kind)
     program, outcome = sample.program, sample.outcome
     source = write_source(program)
     path, rows = save(source, folder), rows_of(sample, source)
-    optimisations = {}
+    optimisations, dimensions = {}, _dimensions(program, source)
     try:
-        for configuration in _configurations(seed, program, source):
+        for configuration in configurations_for(seed, kind, dimensions):
             optimisations |= compare(dcg, path, program, source, outcome, configuration)
-            rows |= {("configurations", name) for name in configuration.names(source.dimensions)}
+            rows |= {("configurations", name) for name in configuration.names(dimensions)}
     except Disagreement:
         return None
     summary = Summary(Counter(rows), _tightness(program, outcome))
@@ -96,27 +96,27 @@ def _failure(sandbox, program, configuration):
         return Failure(configuration, f"died: {death}", "the process ended")
 
 
-def try_seed(sandbox, seed):
+def try_seed(sandbox, seed, kind):
     """Gives a Summary or a Failure."""
     try:
-        if summary := sandbox.call(_summarise_if_right, seed):
+        if summary := sandbox.call(_summarise_if_right, seed, kind):
             return summary
     except Died:
         pass
-    program = generate(seed).program
-    configurations = _configurations(seed, program, write_source(program))
+    program = generate(seed, kind).program
+    configurations = configurations_for(seed, kind, _dimensions(program, write_source(program)))
     failures = (_failure(sandbox, program, configuration) for configuration in configurations)
     return next(filter(None, failures), Failure(configurations[-1], "intermittent", "it passed on a second try"))
 
 
-def report(sandbox, seed, failure, should_shrink):
+def report(sandbox, seed, kind, failure, should_shrink):
     """The failing program as a case."""
 
     def still_fails(candidate):
         found = _failure(sandbox, candidate, failure.configuration)
         return found is not None and found.kind == failure.kind
 
-    program = generate(seed).program
+    program = generate(seed, kind).program
     if should_shrink and failure.kind not in ("intermittent", "died: hang"):
         program = shrink(program, still_fails)
         failure = _failure(sandbox, program, failure.configuration) or failure
