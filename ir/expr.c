@@ -33,6 +33,8 @@ static Range range_before_wrapping(const Expr *expr) {
     switch (expr->op) {
     case OP_CONSTANT:
         return (Range){(int64_t)expr->bits, (int64_t)expr->bits};
+    case OP_READ:
+        return expr->tensor->range;
     case OP_SELECT:
         return range_union(expr->operands[1]->range, expr->operands[2]->range);
     case OP_CONVERT:
@@ -327,6 +329,13 @@ States expr_states(const Expr *loop_or_scan) {
     return (States){count, loop_or_scan->binders + is_loop, initial, initial + count};
 }
 
+// Whether converting `a` to this type only gives back the integer that it was narrowed from.
+static bool undoes_narrowing(Type type, const Expr *a) {
+    return a->op == OP_CONVERT && a->operands[0]->type == type && type_is_integer(type) &&
+           type_is_integer(a->type) && type_bytes(a->type) < type_bytes(type) &&
+           range_contains(range_of_type(a->type), a->operands[0]->range);
+}
+
 const Expr *expr_rebuild(Ir *ir, const Expr *expr, const Expr *const *operands,
                          const Symbol *const *binders) {
     size_t operand_bytes = (size_t)expr->operand_count * sizeof *operands;
@@ -337,6 +346,9 @@ const Expr *expr_rebuild(Ir *ir, const Expr *expr, const Expr *const *operands,
     }
     if (expr->op == OP_SELECT) {
         return expr_select(ir, operands[0], operands[1], operands[2]);
+    }
+    if (expr->op == OP_CONVERT && undoes_narrowing(expr->type, operands[0])) {
+        return operands[0]->operands[0];
     }
     if (expr->op == OP_CHECK) {
         return expr_check(ir, operands[0], operands[1], expr->site);

@@ -6,6 +6,7 @@
 Tensor *tensor_create(Ir *ir, const char *name, Type type, int rank, const Poly *const *shape) {
     Tensor *tensor = NEW(ir->arena, Tensor);
     *tensor = (Tensor){.id = ++ir->last_id, .name = name, .type = type, .rank = rank};
+    tensor->range = range_of_type(type);
     for (int axis = 0; axis < rank; axis++) {
         tensor->shape[axis] = shape[axis];
     }

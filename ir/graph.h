@@ -10,6 +10,7 @@ struct Tensor {
     int rank;
     const Poly *shape[MAX_RANK];
     const void *data; // a constant's elements, row-major; otherwise null
+    Range range;      // holds 0, and every element of integers
 };
 
 typedef enum {

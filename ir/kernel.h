@@ -2,6 +2,7 @@
 //
 // An instruction is its own value, visible in the rest of its block and in the blocks inside that.
 // Operands of arithmetic have the same lanes. Values of f16 and bf16 are only bits to be moved.
+// Vectors, but not scalars, also have arithmetic on 8- and 16-bit integers.
 //
 // Arithmetic is that of the language, and appears only in these cases:
 //   NEGATE ADD SUBTRACT MULTIPLY  Integers wrap. Floats are never contracted or regrouped.

@@ -1,6 +1,8 @@
 // Interval arithmetic. An end that would overflow becomes unbounded, and stays so.
 #include "ir/range.h"
 
+#include "support/array.h"
+
 static int64_t lesser(int64_t a, int64_t b) {
     return a < b ? a : b;
 }
@@ -112,6 +114,17 @@ Range range_of_type(Type type) {
     }
     return (Range){(int64_t)bits_lowest(type),
                    type == TYPE_U64 ? INT64_MAX : (int64_t)bits_highest(type)};
+}
+
+Type type_for(Range range, int least_bytes) {
+    // Unsigned first for bytes and signed first beyond, which is what SSE2 can compare.
+    static const Type TYPES[] = {TYPE_U8, TYPE_I8, TYPE_I16, TYPE_U16, TYPE_I32, TYPE_U32};
+    for (int i = 0; i < COUNT_OF(TYPES); i++) {
+        if (type_bytes(TYPES[i]) >= least_bytes && range_contains(range_of_type(TYPES[i]), range)) {
+            return TYPES[i];
+        }
+    }
+    return TYPE_I64;
 }
 
 bool range_is_bounded(Range range) {

@@ -13,6 +13,10 @@ typedef struct {
 #define RANGE_UNBOUNDED ((Range){INT64_MIN, INT64_MAX})
 
 Range range_of_type(Type type);
+
+// The narrowest integer type that holds the range and has at least so many bytes; i64 if none does.
+Type type_for(Range range, int least_bytes);
+
 bool range_is_bounded(Range range);
 bool range_contains(Range outer, Range inner);
 Range range_union(Range a, Range b);

@@ -13,6 +13,7 @@
     X(UNROLLED,        "reducers_unrolled") \
     X(SPLIT,           "reducers_split") \
     X(MULTIPLY_ADD,    "multiply_adds_formed") \
+    X(NARROWED,        "tensors_narrowed") \
     X(INLINED,         "tensors_inlined") \
     X(RECOMPUTED,      "tensors_recomputed") \
     X(SCRATCH,         "tensors_in_scratch") \

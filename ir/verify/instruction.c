@@ -25,8 +25,8 @@ static const char *unless(bool holds, const char *fault) {
     return holds ? NULL : fault;
 }
 
-static bool applies_to(Opcode op, Type type) {
-    if (is_storage_type(type)) {
+static bool applies_to(Opcode op, Type type, int lanes) {
+    if (is_storage_type(type) && (lanes == 1 || type_is_float(type))) {
         return false;
     }
     if (type == TYPE_BOOL) {
@@ -74,7 +74,7 @@ static const char *arithmetic_fault(const Instruction *instruction, const Target
             return "has operands of different types";
         }
     }
-    if (!applies_to(instruction->op, type)) {
+    if (!applies_to(instruction->op, type, instruction->lanes)) {
         return "does not apply to the type of its operands";
     }
     if (instruction->type != (opcode_is(instruction->op, GIVES_BOOL) ? TYPE_BOOL : type)) {

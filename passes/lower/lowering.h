@@ -65,6 +65,18 @@ Value lower(Lowering *lowering, const Expr *expr);
 Value lower_poly(Lowering *lowering, const Poly *poly);
 bool varies(const Lowering *lowering, const Expr *expr);
 
+// narrow.c
+
+// An operation on these values of these operands.
+Value emit_narrowly(Lowering *lowering, Opcode op, Type type, const Expr *const *operands,
+                    const Value *values);
+Value emit_resized(Lowering *lowering, Type type, Value value); // from one integer type to another
+Type index_type(const Lowering *lowering, const Poly *poly);    // to work it out in
+
+// The offsets of a scattered access, by way of 32 bits if those reach all of the tensor.
+Value emit_lane_offsets(Lowering *lowering, const KernelBuffer *buffer, const Tensor *tensor,
+                        Value offset);
+
 // memory.c
 void allot_scratch(Lowering *lowering);
 Value lower_read(Lowering *lowering, const Expr *read);

@@ -149,7 +149,7 @@ static Address lower_address(Lowering *lowering, const Expr *read, const Home *h
     }
     Value value = lower(lowering, offset);
     if (pattern == ACCESS_SCATTERED) {
-        value = with_lanes(lowering, value, scope->lanes);
+        value = emit_lane_offsets(lowering, home->buffer, read->tensor, value);
     }
     return (Address){value, masked(lowering, guard), scope->lanes};
 }

@@ -13,7 +13,7 @@ static Value lower_operation(Lowering *lowering, Opcode op, Type type,
     for (int i = 0; i < count; i++) {
         values[i] = lower(lowering, operands[i]);
     }
-    return emit_operation(lowering, op, type, count, values);
+    return emit_narrowly(lowering, op, type, operands, values);
 }
 
 static Value size_parameter(Lowering *lowering, const Symbol *symbol) {
@@ -33,9 +33,16 @@ static Value size_parameter(Lowering *lowering, const Symbol *symbol) {
 // A tail's spare lanes repeat its last index, so all that is known of the index holds in them too.
 static Value lane_indices(Lowering *lowering) {
     const Scope *scope = lowering->scope;
-    Value numbers = emit_instruction(lowering, OP_LANE_NUMBER, TYPE_I64, scope->lanes, 0, NULL);
-    Value indices = emit_binary(lowering, OP_ADD, bound_to(lowering, scope->first_lane), numbers);
-    return scope->last_index ? emit_binary(lowering, OP_MIN, indices, scope->last_index) : indices;
+    const Poly *index = poly_symbol(lowering->ir, scope->lane_index);
+    Type type = index_type(lowering, poly_offset(lowering->ir, index, scope->lanes));
+    Value numbers = emit_instruction(lowering, OP_LANE_NUMBER, type, scope->lanes, 0, NULL);
+    Value first = emit_resized(lowering, type, bound_to(lowering, scope->first_lane));
+    Value indices = emit_binary(lowering, OP_ADD, first, numbers);
+    if (scope->last_index) {
+        Value last = emit_resized(lowering, type, scope->last_index);
+        indices = emit_binary(lowering, OP_MIN, indices, last);
+    }
+    return emit_resized(lowering, TYPE_I64, indices);
 }
 
 static Value compute_atom(Lowering *lowering, const Atom *atom) {
@@ -64,11 +71,13 @@ static Value lower_atom(Lowering *lowering, const Atom *atom) {
     return value;
 }
 
-static Value lower_term(Lowering *lowering, Term term) {
+static Value lower_term(Lowering *lowering, Type type, Term term) {
     bool is_scaled = term.coefficient != 1 || term.monomial->degree == 0;
-    Value product = is_scaled ? emit_index(lowering, term.coefficient) : NULL;
+    Value product =
+        is_scaled ? lower(lowering, expr_integer(lowering->ir, type, term.coefficient)) : NULL;
     for (int i = 0; i < term.monomial->degree; i++) {
-        Value factor = lower_atom(lowering, term.monomial->factors[i]);
+        Value factor =
+            emit_resized(lowering, type, lower_atom(lowering, term.monomial->factors[i]));
         product = product ? emit_binary(lowering, OP_MULTIPLY, product, factor) : factor;
     }
     return product;
@@ -77,15 +86,17 @@ static Value lower_term(Lowering *lowering, Term term) {
 static Value add_up_terms(Lowering *lowering, const Poly *poly) {
     // The terms that are the same in every lane are added up before they meet those that are not.
     Value sums[2] = {0};
+    Type type = index_type(lowering, poly);
     for (int i = 0; i < poly->term_count; i++) {
-        Value term = lower_term(lowering, poly->terms[i]);
+        Value term = lower_term(lowering, type, poly->terms[i]);
         Value *sum = &sums[term->lanes > 1];
         *sum = *sum ? emit_binary(lowering, OP_ADD, *sum, term) : term;
     }
-    if (!sums[0] || !sums[1]) {
-        return sums[0] ? sums[0] : sums[1];
+    Value total = sums[0] ? sums[0] : sums[1];
+    if (sums[0] && sums[1]) {
+        total = emit_binary(lowering, OP_ADD, sums[0], sums[1]);
     }
-    return emit_binary(lowering, OP_ADD, sums[0], sums[1]);
+    return emit_resized(lowering, TYPE_I64, total);
 }
 
 static Value lower_check(Lowering *lowering, const Expr *check) {

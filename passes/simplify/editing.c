@@ -1,17 +1,20 @@
 // Ways of changing a graph that several passes use.
 #include "passes/simplify/simplify.h"
 
+void rewrite_node(Rewriter *rewriter, Node *node) {
+    if (node->value) {
+        node->value = expr_rewrite(rewriter, node->value);
+    }
+    if (node->element) {
+        node->element = expr_rewrite_operands(rewriter, node->element);
+    }
+}
+
 void rewrite_graph(Context *context, ExprTransform *rule) {
     Rewriter rewriter = {.ir = context->ir, .rule = rule, .context = context};
     Block nodes = graph_all_nodes(context->ir, context->graph);
-    FOR_EACH (place, nodes) {
-        Node *node = *place;
-        if (node->value) {
-            node->value = expr_rewrite(&rewriter, node->value);
-        }
-        if (node->element) {
-            node->element = expr_rewrite_operands(&rewriter, node->element);
-        }
+    FOR_EACH (node, nodes) {
+        rewrite_node(&rewriter, *node);
     }
 }
 

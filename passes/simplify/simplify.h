@@ -14,7 +14,10 @@ void unroll_short_reducers(Context *context);
 void share_common_nodes(Context *context);
 void split_long_reducers(Context *context);
 void form_multiply_adds(Context *context);
+void narrow_tensors(Context *context);
 void refuse_missing_types(Context *context);
+
+void rewrite_node(Rewriter *rewriter, Node *node);
 
 // Applies a rule, whose first argument is the context, to every expression in the graph.
 void rewrite_graph(Context *context, ExprTransform *rule);

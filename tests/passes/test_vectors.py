@@ -1,0 +1,21 @@
+"""The shape of CPU vector code: its lanes, its accesses and its edges."""
+
+BLUR = """graph g(x: u8[1028, 1028]) -> (y: u8[1028, 1024], z: u8[1028]) {
+    t = x * 3
+    y[i, j] = (t[i, j] + 4 * t[i, j + 2] + t[i, j + 4]) / 18
+    z[i] = t[i, i] >> 2
+}"""
+
+
+def test_temporary_has_the_narrowest_type(emit):
+    assert "t[i0 < 1028, i1 < 1028]: i16" in emit("ir", BLUR)
+
+
+def test_bytes_are_added_up_in_16_bits(emit):
+    code = emit("asm", BLUR)
+    assert "vpaddw" in code and "vpaddd" not in code
+
+
+def test_index_of_a_fixed_size_has_32_bit_lanes(emit):
+    code = emit("asm", "graph g(x: f32[4096]) -> (y: f32[4096]) { y[i] = x[i] * f32(3 * i + 1) }")
+    assert "vpaddq" not in code and "vcvtdq2ps" in code
