@@ -13,7 +13,7 @@ set_target_properties(dcgrt_static PROPERTIES OUTPUT_NAME dcgrt)
 
 foreach(library dcgrt dcgrt_static)
   target_include_directories(${library} INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/include)
-  target_link_libraries(${library} PRIVATE Threads::Threads m)
+  target_link_libraries(${library} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
 endforeach()
 
 install(TARGETS dcgrt dcgrt_static)

@@ -1,20 +1,24 @@
 // Making bindings, and keeping them between runs.
 #include "runtime/binding.h"
 
+#include "runtime/error.h"
+#include "runtime/memory.h"
+
 #include <stdlib.h>
 
 static void destroy_binding(Binding *binding) {
-    Device *device = binding->graph->module->device;
-    if (binding->memory) {
-        device->driver->release(device, binding->memory);
-    }
+    DeviceState *device = binding->graph->module->device;
+    dcgrt_destroy_queue(binding->queue);
+    dcgrt_release(device, &binding->memory);
+    dcgrt_release(device, &binding->staging.mapped);
+    dcgrt_release(device, &binding->staging.resident);
+    dcgrt_release(device, &binding->window);
     dcgrt_destroy_shapes(&binding->shapes);
-    free(binding->addresses);
+    free(binding->staging.offsets);
+    free(binding->regions);
     free(binding->holding);
     free(binding->buffer_bytes);
     free(binding->launches);
-    free(binding->operand_addresses);
-    free(binding->operand_sizes);
     free(binding->host_functions);
     free(binding->host_arguments);
     free(binding->held_before_loop);
@@ -25,39 +29,48 @@ static void destroy_binding(Binding *binding) {
 #define ALLOCATE(array, count) ((array) = calloc((count) + 1, sizeof *(array)))
 
 static bool allocate_arrays(Binding *binding, const Records *plan) {
-    return ALLOCATE(binding->addresses, plan->buffers.count) &&
+    return ALLOCATE(binding->staging.offsets, plan->buffers.count) &&
+           ALLOCATE(binding->regions, plan->buffers.count) &&
            ALLOCATE(binding->holding, plan->buffers.count) &&
            ALLOCATE(binding->buffer_bytes, plan->buffers.count) &&
            ALLOCATE(binding->launches, plan->dispatches.count) &&
-           ALLOCATE(binding->operand_addresses, plan->operands.count) &&
-           ALLOCATE(binding->operand_sizes, plan->operands.count) &&
            ALLOCATE(binding->host_functions, plan->externs.count) &&
            ALLOCATE(binding->host_arguments, plan->host_arguments.count) &&
            ALLOCATE(binding->held_before_loop, plan->swaps.count);
 }
 
-static Binding *create_binding(const dcg_graph *graph) {
-    Binding *binding = calloc(1, sizeof *binding);
-    if (!binding) {
-        return NULL;
-    }
-    binding->graph = graph;
+static dcg_status equip(Binding *binding, dcg_error *error) {
+    const dcg_graph *graph = binding->graph;
     if (!dcgrt_create_shapes(graph, &binding->shapes) || !allocate_arrays(binding, &graph->plan)) {
-        destroy_binding(binding);
-        return NULL;
+        return FAIL_FOR_MEMORY(error);
     }
-    return binding;
+    // A dispatch's buffers and its sizes are each a span of the plan's operands.
+    return dcgrt_create_queue(graph->module->device, &graph->module->program,
+                              2 * graph->plan.operands.count, &binding->queue, error);
 }
 
-Binding *dcgrt_take_binding(const dcg_graph *graph) {
+static dcg_status create_binding(const dcg_graph *graph, Binding **binding, dcg_error *error) {
+    *binding = calloc(1, sizeof **binding);
+    if (!*binding) {
+        return FAIL_FOR_MEMORY(error);
+    }
+    (*binding)->graph = graph;
+    dcg_status status = equip(*binding, error);
+    if (status != DCG_OK) {
+        destroy_binding(*binding);
+    }
+    return status;
+}
+
+dcg_status dcgrt_take_binding(const dcg_graph *graph, Binding **binding, dcg_error *error) {
     IdleBindings *idle = graph->idle;
     pthread_mutex_lock(&idle->lock);
-    Binding *binding = idle->first;
-    if (binding) {
-        idle->first = binding->next_idle;
+    *binding = idle->first;
+    if (*binding) {
+        idle->first = (*binding)->next_idle;
     }
     pthread_mutex_unlock(&idle->lock);
-    return binding ? binding : create_binding(graph);
+    return *binding ? DCG_OK : create_binding(graph, binding, error);
 }
 
 void dcgrt_return_binding(Binding *binding) {

@@ -6,37 +6,53 @@
 
 #include "runtime/shapes.h"
 
+// Where a GPU has the arguments that the caller has on the host. See staging.c.
+typedef struct {
+    Memory mapped;
+    Memory resident;
+    uint64_t *offsets; // by buffer, in either
+    uint64_t read_end;
+    uint64_t written_start;
+    uint64_t written_end;
+} Staging;
+
 typedef struct Binding {
     struct Binding *next_idle;
     const dcg_graph *graph;
     Shapes shapes;
+    Queue *queue;
 
-    void *memory; // the temporaries, and after them the scratch
-    int64_t memory_bytes;
-    void *scratch;
+    Memory memory; // the temporaries, and after them the scratch
+    Region scratch;
+    Staging staging;
+    Memory window; // mapped, for the host to see a GPU's buffers in the middle of a run
 
-    // By buffer. A buffer's elements are at addresses[holding[buffer]]: a swap changes `holding`,
+    // By buffer. A buffer's elements are in regions[holding[buffer]]: a swap changes `holding`,
     // which each run begins as the identity.
-    void **addresses;
+    Region *regions;
     uint32_t *holding;
     int64_t *buffer_bytes;
 
-    Launch *launches; // by dispatch; they point into the next two
-    void **operand_addresses;
-    int64_t *operand_sizes;
+    Launch *launches; // by dispatch, with no operands
 
     HostFunction *host_functions; // by extern
     dcg_tensor *host_arguments;
     uint32_t *held_before_loop; // by swap: what its `current` held when its loop began
 } Binding;
 
-// An idle binding of the graph, or a new one. Gives null if memory runs out.
-Binding *dcgrt_take_binding(const dcg_graph *graph);
+// An idle binding of the graph, or a new one.
+dcg_status dcgrt_take_binding(const dcg_graph *graph, Binding **binding, dcg_error *error);
 void dcgrt_return_binding(Binding *binding);
 void dcgrt_destroy_bindings(const dcg_graph *graph);
 
 // Takes the binding from accepted shapes to being laid out.
 dcg_status dcgrt_lay_out(Binding *binding, dcg_error *error);
 
-// Runs the plan, once the parameters have their addresses and the externs their functions.
-dcg_status dcgrt_execute(Binding *binding, dcg_error *error);
+// For a GPU. The first gives regions to the arguments that are on the host, and queues their way
+// in. The second finishes the run and brings back those that are written.
+dcg_status dcgrt_stage_in(Binding *binding, const dcg_tensor *arguments, dcg_error *error);
+dcg_status dcgrt_stage_out(Binding *binding, const dcg_tensor *arguments, dcg_error *error);
+
+// Runs the plan to its end, once the externs have their functions and the parameters that the
+// device can reach have their regions.
+dcg_status dcgrt_execute(Binding *binding, const dcg_tensor *arguments, dcg_error *error);

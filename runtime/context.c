@@ -1,6 +1,7 @@
-// Contexts: opening the devices, and the registry of host functions.
+// Making contexts, and their registry of host functions.
 #include "runtime/context.h"
 
+#include "runtime/devices.h"
 #include "runtime/error.h"
 
 #include <stdlib.h>
@@ -11,33 +12,6 @@ typedef struct Registration {
     HostFunction host;
     char name[];
 } Registration;
-
-static const Driver *const drivers[DRIVER_COUNT] = {&dcgrt_cpu_driver};
-
-static dcg_status choose_device(dcg_context *context, DeviceChoice choice, dcg_error *error) {
-    int index = 0;
-    for (int i = 0; i < DRIVER_COUNT; i++) {
-        Device *device = context->devices[i];
-        if (strcmp(device->info.backend, choice.backend) == 0 && index++ == choice.index) {
-            context->chosen_device = device;
-            return DCG_OK;
-        }
-    }
-    if (index == 0) {
-        return FAIL(error, DCG_ERROR_DEVICE, "this runtime has no driver for %s devices",
-                    choice.backend);
-    }
-    return FAIL(error, DCG_ERROR_DEVICE, "there is no device %s:%d; the last is %s:%d",
-                choice.backend, choice.index, choice.backend, index - 1);
-}
-
-static dcg_status open_devices(dcg_context *context, const dcg_options *options, dcg_error *error) {
-    for (int i = 0; i < DRIVER_COUNT; i++) {
-        TRY(drivers[i]->open(options, &context->devices[i], error));
-    }
-    return options->accelerator.backend ? choose_device(context, options->accelerator, error)
-                                        : DCG_OK;
-}
 
 // The caller holds the registry's lock, for this and the next.
 static Registration *find_registration(const dcg_context *context, const char *name) {
@@ -73,17 +47,32 @@ const char *dcg_version(void) {
     return DCG_VERSION;
 }
 
-dcg_status dcg_context_create(const dcg_options *options, dcg_context **context, dcg_error *error) {
-    if (!context) {
-        return FAIL_FOR_NULL(error, "place for the context");
+static dcg_context *new_context(const dcg_options *options) {
+    int count = 0;
+    while (dcgrt_drivers[count]) {
+        count++;
     }
-    *context = calloc(1, sizeof **context);
+    dcg_context *context = calloc(1, sizeof *context + ((size_t)count * sizeof(Connection)));
+    if (!context) {
+        return NULL;
+    }
+    context->options = options ? *options : dcgrt_default_options();
+    pthread_mutex_init(&context->registry_lock, NULL);
+    pthread_mutex_init(&context->device_lock, NULL);
+    context->connection_count = count;
+    for (int i = 0; i < count; i++) {
+        context->connections[i].driver = dcgrt_drivers[i];
+    }
+    return context;
+}
+
+static dcg_status create(const dcg_options *options, const dcg_native_queue *queue,
+                         dcg_context **context, dcg_error *error) {
+    *context = new_context(options);
     if (!*context) {
         return FAIL_FOR_MEMORY(error);
     }
-    pthread_mutex_init(&(*context)->registry_lock, NULL);
-    dcg_options defaults = dcgrt_default_options();
-    dcg_status status = open_devices(*context, options ? options : &defaults, error);
+    dcg_status status = dcgrt_choose_device(*context, queue, error);
     if (status != DCG_OK) {
         dcg_context_destroy(*context);
         *context = NULL;
@@ -91,12 +80,35 @@ dcg_status dcg_context_create(const dcg_options *options, dcg_context **context,
     return status;
 }
 
+dcg_status dcg_context_create(const dcg_options *options, dcg_context **context, dcg_error *error) {
+    return context ? create(options, NULL, context, error)
+                   : FAIL_FOR_NULL(error, "place for the context");
+}
+
+dcg_status dcg_context_create_on(const dcg_options *options, const dcg_native_queue *queue,
+                                 dcg_context **context, dcg_error *error) {
+    if (!context) {
+        return FAIL_FOR_NULL(error, "place for the context");
+    }
+    *context = NULL;
+    if (!queue || !queue->backend) {
+        return FAIL_FOR_NULL(error, "queue or back end");
+    }
+    static const uint32_t zeros[sizeof queue->reserved / sizeof(uint32_t)];
+    if (memcmp(queue->reserved, zeros, sizeof zeros) != 0) {
+        return FAIL(error, DCG_ERROR_ARGUMENT,
+                    "the queue has fields that this runtime does not know; a dcg_native_queue must "
+                    "start from zeros");
+    }
+    return create(options, queue, context, error);
+}
+
 void dcg_context_destroy(dcg_context *context) {
     if (!context) {
         return;
     }
-    for (int i = 0; i < DRIVER_COUNT && context->devices[i]; i++) {
-        drivers[i]->close(context->devices[i]);
+    for (int i = 0; i < context->connection_count; i++) {
+        dcgrt_disconnect(&context->connections[i]);
     }
     while (context->registry) {
         Registration *entry = context->registry;
@@ -104,11 +116,8 @@ void dcg_context_destroy(dcg_context *context) {
         free(entry);
     }
     pthread_mutex_destroy(&context->registry_lock);
+    pthread_mutex_destroy(&context->device_lock);
     free(context);
-}
-
-const dcg_device_info *dcg_context_device_at(const dcg_context *context, size_t index) {
-    return context && index < DRIVER_COUNT ? &context->devices[index]->info : NULL;
 }
 
 dcg_status dcg_context_register(dcg_context *context, const char *name, dcg_host_function *function,

@@ -1,23 +1,48 @@
 // What a context holds.
 #pragma once
 
-#include "runtime/drivers/driver.h"
+#include "runtime/queue.h"
 
 #include <pthread.h>
-
-enum { DRIVER_COUNT = 1 };
 
 typedef struct {
     dcg_host_function *function;
     void *user_data;
 } HostFunction;
 
+// What the runtime keeps beside a driver's record of a device.
+struct DeviceState {
+    dcg_context *context;
+    Device *device;
+    bool is_open; // under the context's lock
+
+    // For reading and writing memory outside any run.
+    pthread_mutex_t transfer_lock;
+    Queue *transfer_queue;
+    Memory transfer_staging;
+};
+
+// A driver is connected when something first needs its devices.
+typedef struct {
+    const Driver *driver;
+    bool is_tried;
+    int device_count;
+    Platform *platform;
+    DeviceState *states;
+    dcg_error failure; // why it has no devices
+} Connection;
+
 struct dcg_context {
-    Device *devices[DRIVER_COUNT]; // best first
-    Device *chosen_device;         // null leaves the choice to each module
+    dcg_options options;
+    DeviceState *chosen_device; // null leaves the choice to each module
+    _Atomic(uint64_t) last_serial;
 
     pthread_mutex_t registry_lock;
     struct Registration *registry;
+
+    pthread_mutex_t device_lock; // held while connecting or opening
+    int connection_count;
+    Connection connections[];
 };
 
 // Gives false if nothing is registered under the name.

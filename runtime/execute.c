@@ -1,5 +1,7 @@
-// The executor: walks a plan's steps.
+// The executor: walks a plan's steps, queues their launches, and waits only where the host has to
+// see a result.
 #include "runtime/binding.h"
+#include "runtime/memory.h"
 #include "runtime/report.h"
 
 #include <inttypes.h>
@@ -7,50 +9,88 @@
 static dcg_status run_steps(Binding *binding, const StepRecord *steps, size_t count,
                             dcg_error *error);
 
-static void *buffer_address(const Binding *binding, uint32_t buffer) {
-    return binding->addresses[binding->holding[buffer]];
-}
-
-static uint32_t submit(const Binding *binding, const Launch *launches, uint32_t count) {
-    const dcg_module *module = binding->graph->module;
-    Batch batch = {&module->code, launches, count, binding->scratch};
-    return module->device->driver->submit(module->device, &batch);
+static Region buffer_region(const Binding *binding, uint32_t buffer) {
+    return binding->regions[binding->holding[buffer]];
 }
 
 // ---- Submissions
 
-static void gather_operands(Binding *binding, const DispatchRecord *dispatch) {
-    const OperandRecord *operands = binding->graph->plan.operands.items;
-    for (size_t i = 0, at = dispatch->buffers.first; i < dispatch->buffers.count; i++, at++) {
-        binding->operand_addresses[at] = buffer_address(binding, operands[at].index);
-    }
-    for (size_t i = 0, at = dispatch->sizes.first; i < dispatch->sizes.count; i++, at++) {
-        binding->operand_sizes[at] = binding->shapes.plan_sizes[operands[at].index];
-    }
-}
-
-static dcg_status fail_for_check(const Binding *binding, uint32_t number, dcg_error *error) {
+static dcg_status queue_dispatch(Binding *binding, size_t index, dcg_error *error) {
     const Records *plan = &binding->graph->plan;
-    if (number > plan->sites.count) {
-        return FAIL(error, DCG_ERROR_MODULE,
-                    "the module is damaged: check %" PRIu32 " failed, which it does not list",
-                    number);
+    const DispatchRecord *dispatch = &plan->dispatches.items[index];
+    const OperandRecord *buffers = &plan->operands.items[dispatch->buffers.first];
+    const OperandRecord *sizes = &plan->operands.items[dispatch->sizes.first];
+    if (dispatch->kernel == DCGX_NONE) {
+        return dcgrt_queue_copy(binding->queue, buffer_region(binding, buffers[0].index),
+                                buffer_region(binding, buffers[1].index), error);
     }
-    const SiteRecord *site = &plan->sites.items[number - 1];
-    dcgrt_begin_report(error, DCG_ERROR_OUT_OF_RANGE, plan, site->place);
-    dcgrt_append(error, "a subscript of '%s' is out of range", string_at(plan, site->tensor_name));
-    dcgrt_append_dimensions(error, binding->graph, binding->shapes.dimensions);
-    dcgrt_end_report(error, plan, site->place);
-    return DCG_ERROR_OUT_OF_RANGE;
+    if (binding->launches[index].task_count == 0) {
+        return DCG_OK;
+    }
+    Operands operands;
+    TRY(dcgrt_queue_launch(binding->queue, &binding->launches[index], &operands, error));
+    for (size_t i = 0; i < dispatch->buffers.count; i++) {
+        set_operand(operands, i, buffer_region(binding, buffers[i].index), buffers[i].is_written);
+    }
+    for (size_t i = 0; i < dispatch->sizes.count; i++) {
+        operands.words[dispatch->buffers.count + i] = binding->shapes.plan_sizes[sizes[i].index];
+    }
+    return DCG_OK;
 }
 
 static dcg_status run_submission(Binding *binding, const StepRecord *step, dcg_error *error) {
-    const DispatchRecord *dispatches = &binding->graph->plan.dispatches.items[step->items.first];
-    for (uint32_t i = 0; i < step->items.count; i++) {
-        gather_operands(binding, &dispatches[i]);
+    for (size_t i = 0; i < step->items.count; i++) {
+        TRY(queue_dispatch(binding, step->items.first + i, error));
     }
-    uint32_t failed = submit(binding, &binding->launches[step->items.first], step->items.count);
-    return failed ? fail_for_check(binding, failed, error) : DCG_OK;
+    return DCG_OK;
+}
+
+// ---- What the host sees
+
+// The buffer itself if the host may touch it, and otherwise the next part of the window.
+static Region view_of(const Binding *binding, uint32_t buffer, uint64_t *window_offset) {
+    Region region = buffer_region(binding, buffer);
+    if (region.bytes == 0 || host_pointer(&region)) {
+        return region;
+    }
+    Region view = region_of(&binding->window, *window_offset, region.bytes);
+    *window_offset += aligned_bytes(region.bytes);
+    return view;
+}
+
+static dcg_status read_flag(Binding *binding, uint32_t buffer, bool *flag, dcg_error *error) {
+    Region view = view_of(binding, buffer, &(uint64_t){0});
+    TRY(dcgrt_queue_copy(binding->queue, view, buffer_region(binding, buffer), error));
+    TRY(dcgrt_finish(binding->queue, error));
+    *flag = *host_pointer(&view) != 0;
+    return DCG_OK;
+}
+
+static dcg_status fetch_host_arguments(Binding *binding, RecordSpan span, dcg_error *error) {
+    uint64_t offset = 0;
+    for (size_t i = span.first; i < (size_t)span.first + span.count; i++) {
+        const HostArgumentRecord *argument = &binding->graph->plan.host_arguments.items[i];
+        Region view = view_of(binding, argument->buffer, &offset);
+        binding->host_arguments[i].data = host_pointer(&view);
+        if (argument->is_read) {
+            TRY(dcgrt_queue_copy(binding->queue, view, buffer_region(binding, argument->buffer),
+                                 error));
+        }
+    }
+    return dcgrt_finish(binding->queue, error);
+}
+
+static dcg_status return_host_arguments(Binding *binding, RecordSpan span, dcg_error *error) {
+    uint64_t offset = 0;
+    for (size_t i = span.first; i < (size_t)span.first + span.count; i++) {
+        const HostArgumentRecord *argument = &binding->graph->plan.host_arguments.items[i];
+        Region view = view_of(binding, argument->buffer, &offset);
+        if (argument->is_written) {
+            TRY(dcgrt_queue_copy(binding->queue, buffer_region(binding, argument->buffer), view,
+                                 error));
+        }
+    }
+    return DCG_OK;
 }
 
 // ---- Host calls
@@ -60,14 +100,11 @@ __attribute__((noinline)) static dcg_status run_host_call(Binding *binding, cons
                                                           dcg_error *error) {
     const Records *plan = &binding->graph->plan;
     dcg_tensor *arguments = &binding->host_arguments[step->items.first];
-    for (uint32_t i = 0; i < step->items.count; i++) {
-        uint32_t buffer = plan->host_arguments.items[step->items.first + i].buffer;
-        arguments[i].data = buffer_address(binding, buffer);
-    }
+    TRY(fetch_host_arguments(binding, step->items, error));
     HostFunction host = binding->host_functions[step->callee];
     dcg_error reason = {0};
     if (host.function(host.user_data, arguments, step->items.count, &reason) == 0) {
-        return DCG_OK;
+        return return_host_arguments(binding, step->items, error);
     }
     dcgrt_begin_report(error, DCG_ERROR_HOST, plan, step->place);
     dcgrt_append(error, "host function '%s' failed%s%.*s",
@@ -87,15 +124,16 @@ static void exchange(Binding *binding, uint32_t first, uint32_t second) {
 
 // Moves a parameter's contents back to the memory that it held before the loop. That is usually
 // with its spare, but a loop inside may have passed it on to another buffer.
-static void restore_parameter(Binding *binding, SwapRecord swap, uint32_t home) {
-    void *buffers[] = {binding->addresses[home], buffer_address(binding, swap.current)};
-    Launch copy = {.buffers = buffers, .task_count = binding->buffer_bytes[swap.current]};
-    submit(binding, &copy, 1);
+static dcg_status restore_parameter(Binding *binding, SwapRecord swap, uint32_t home,
+                                    dcg_error *error) {
+    TRY(dcgrt_queue_copy(binding->queue, binding->regions[home],
+                         buffer_region(binding, swap.current), error));
     uint32_t holder = swap.spare;
     for (uint32_t other = 0; binding->holding[holder] != home; other++) {
         holder = other;
     }
     exchange(binding, swap.current, holder);
+    return DCG_OK;
 }
 
 static dcg_status run_passes(Binding *binding, const StepRecord *step, dcg_error *error) {
@@ -105,7 +143,9 @@ static dcg_status run_passes(Binding *binding, const StepRecord *step, dcg_error
     for (int64_t pass = 0; pass < sizes[step->passes] && !is_done; pass++) {
         sizes[step->counter] = pass;
         TRY(run_steps(binding, step + 1, step->body_steps, error));
-        is_done = step->until != DCGX_NONE && *(const char *)buffer_address(binding, step->until);
+        if (step->until != DCGX_NONE) {
+            TRY(read_flag(binding, step->until, &is_done, error));
+        }
         for (uint32_t i = 0; i < step->items.count; i++) {
             exchange(binding, swaps[i].current, swaps[i].spare);
         }
@@ -124,7 +164,7 @@ static dcg_status run_repeat(Binding *binding, const StepRecord *step, dcg_error
     for (uint32_t i = 0; i < step->items.count; i++) {
         if (plan->buffers.items[swaps[i].current].kind == DCGX_BUFFER_PARAMETER &&
             binding->holding[swaps[i].current] != homes[i]) {
-            restore_parameter(binding, swaps[i], homes[i]);
+            TRY(restore_parameter(binding, swaps[i], homes[i], error));
         }
     }
     return DCG_OK;
@@ -144,10 +184,50 @@ static dcg_status run_steps(Binding *binding, const StepRecord *steps, size_t co
     return DCG_OK;
 }
 
-dcg_status dcgrt_execute(Binding *binding, dcg_error *error) {
+// ---- The whole run
+
+static dcg_status fail_for_check(const Binding *binding, uint32_t number, dcg_error *error) {
     const Records *plan = &binding->graph->plan;
-    for (uint32_t buffer = 0; buffer < plan->buffers.count; buffer++) {
+    if (number == DCGX_STATUS_LOOP_CUT_SHORT) {
+        const dcg_device_info *device = binding->graph->module->info.device;
+        dcgrt_set_error(error, DCG_ERROR_DEVICE,
+                        "%s (%s:%d) cut a long loop short, so it cannot run graph '%s'",
+                        device->device_name, device->backend, device->index,
+                        binding->graph->info.name);
+        dcgrt_append_dimensions(error, binding->graph, binding->shapes.dimensions);
+        return DCG_ERROR_DEVICE;
+    }
+    if (number > plan->sites.count) {
+        return FAIL(error, DCG_ERROR_MODULE,
+                    "the module is damaged: check %" PRIu32 " failed, which it does not list",
+                    number);
+    }
+    const SiteRecord *site = &plan->sites.items[number - 1];
+    dcgrt_begin_report(error, DCG_ERROR_OUT_OF_RANGE, plan, site->place);
+    dcgrt_append(error, "a subscript of '%s' is out of range", string_at(plan, site->tensor_name));
+    dcgrt_append_dimensions(error, binding->graph, binding->shapes.dimensions);
+    dcgrt_end_report(error, plan, site->place);
+    return DCG_ERROR_OUT_OF_RANGE;
+}
+
+static dcg_status run_plan(Binding *binding, const dcg_tensor *arguments, dcg_error *error) {
+    const Records *plan = &binding->graph->plan;
+    bool is_staged = !binding->queue->driver->runs_on_host;
+    if (is_staged) {
+        TRY(dcgrt_stage_in(binding, arguments, error));
+    }
+    TRY(run_steps(binding, plan->steps.items, plan->steps.count, error));
+    return is_staged ? dcgrt_stage_out(binding, arguments, error)
+                     : dcgrt_finish(binding->queue, error);
+}
+
+dcg_status dcgrt_execute(Binding *binding, const dcg_tensor *arguments, dcg_error *error) {
+    for (uint32_t buffer = 0; buffer < binding->graph->plan.buffers.count; buffer++) {
         binding->holding[buffer] = buffer;
     }
-    return run_steps(binding, plan->steps.items, plan->steps.count, error);
+    dcgrt_begin_run(binding->queue, host_pointer(&binding->scratch));
+    dcg_status status = run_plan(binding, arguments, error);
+    return status == DCG_ERROR_OUT_OF_RANGE
+               ? fail_for_check(binding, binding->queue->failed_check, error)
+               : status;
 }

@@ -1,11 +1,11 @@
 // The work that is done once for each set of dimensions: sizing the buffers and the launches, and
 // giving the temporaries their memory.
 #include "runtime/binding.h"
+#include "runtime/memory.h"
 #include "runtime/pack.h"
 #include "runtime/report.h"
 #include "runtime/sizes.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 static dcg_status fail_for_disagreement(const Binding *binding, dcg_error *error) {
@@ -72,12 +72,10 @@ static dcg_status check_repeats(const Binding *binding, dcg_error *error) {
 static dcg_status prepare_launch(Binding *binding, const DispatchRecord *dispatch, Launch *launch,
                                  dcg_error *error) {
     const Records *plan = &binding->graph->plan;
-    *launch = (Launch){.buffers = &binding->operand_addresses[dispatch->buffers.first],
-                       .sizes = &binding->operand_sizes[dispatch->sizes.first]};
+    *launch = (Launch){0};
     if (dispatch->kernel == DCGX_NONE) {
         const OperandRecord *operands = &plan->operands.items[dispatch->buffers.first];
-        launch->task_count = binding->buffer_bytes[operands[0].index];
-        return launch->task_count == binding->buffer_bytes[operands[1].index]
+        return binding->buffer_bytes[operands[0].index] == binding->buffer_bytes[operands[1].index]
                    ? DCG_OK
                    : fail_for_disagreement(binding, error);
     }
@@ -85,22 +83,27 @@ static dcg_status prepare_launch(Binding *binding, const DispatchRecord *dispatc
     if (sizes[dispatch->task_count] == SIZE_OVERFLOW) {
         return fail_for_overflow(binding, "work in one dispatch", error);
     }
-    launch->kernel = &plan->kernels.items[dispatch->kernel];
+    const KernelRecord *kernel = &plan->kernels.items[dispatch->kernel];
+    launch->kernel = kernel;
+    launch->word_count = kernel->buffer_count + kernel->size_count + (kernel->can_fail != 0);
     if (sizes[dispatch->task_count] > 0) {
         launch->task_count = sizes[dispatch->task_count];
         launch->scratch_bytes = sizes[dispatch->scratch_bytes];
         launch->work_ns = sizes[dispatch->work_ns] < 0 ? INT64_MAX : sizes[dispatch->work_ns];
     }
-    return DCG_OK;
+    return dcgrt_check_launch(binding->graph->module, launch, error);
 }
 
 static dcg_status prepare_launches(Binding *binding, int64_t *scratch_bytes, dcg_error *error) {
     const Records *plan = &binding->graph->plan;
-    const Device *device = binding->graph->module->device;
+    const Device *device = binding->graph->module->device->device;
     *scratch_bytes = 0;
     for (size_t i = 0; i < plan->dispatches.count; i++) {
         Launch *launch = &binding->launches[i];
         TRY(prepare_launch(binding, &plan->dispatches.items[i], launch, error));
+        if (!device->driver->scratch_bytes) {
+            continue;
+        }
         int64_t bytes =
             launch->scratch_bytes < 0 ? -1 : device->driver->scratch_bytes(device, launch);
         if (bytes < 0) {
@@ -111,23 +114,32 @@ static dcg_status prepare_launches(Binding *binding, int64_t *scratch_bytes, dcg
     return DCG_OK;
 }
 
-// There is always some memory, so that even an empty temporary has an address.
-static dcg_status reserve_memory(Binding *binding, int64_t bytes, dcg_error *error) {
-    if (binding->memory && bytes <= binding->memory_bytes) {
+// Enough for the arguments of any one host call, and for an `until`.
+static dcg_status reserve_window(Binding *binding, dcg_error *error) {
+    const Records *plan = &binding->graph->plan;
+    uint64_t most = 0;
+    FOR_EACH_RECORD (step, plan->steps) {
+        uint64_t bytes = step->kind == DCGX_STEP_REPEAT && step->until != DCGX_NONE;
+        for (uint32_t i = 0; step->kind == DCGX_STEP_HOST && i < step->items.count; i++) {
+            uint32_t buffer = plan->host_arguments.items[step->items.first + i].buffer;
+            if (__builtin_add_overflow(bytes, aligned_bytes(binding->buffer_bytes[buffer]),
+                                       &bytes)) {
+                return fail_for_overflow(binding, "memory", error);
+            }
+        }
+        most = bytes > most ? bytes : most;
+    }
+    if (most == 0 || binding->queue->driver->runs_on_host) {
         return DCG_OK;
     }
-    Device *device = binding->graph->module->device;
-    if (binding->memory) {
-        device->driver->release(device, binding->memory);
-    }
-    binding->memory_bytes = bytes > 0 ? bytes : DCGX_ALIGNMENT;
-    binding->memory = device->driver->allocate(device, (size_t)binding->memory_bytes);
-    if (!binding->memory) {
-        return FAIL(error, DCG_ERROR_MEMORY,
-                    "out of memory: graph '%s' needs %" PRId64 " bytes for its temporaries",
-                    binding->graph->info.name, bytes);
-    }
-    return DCG_OK;
+    return dcgrt_reserve(binding->graph->module->device, MEMORY_MAPPED, most,
+                         "the arguments of a host function", &binding->window, error);
+}
+
+static Region constant_region(const dcg_module *module, uint64_t offset, uint64_t bytes) {
+    return module->constants.bytes
+               ? region_of(&module->constants, offset, bytes)
+               : host_region(module->file + module->header.constants_offset + offset, bytes);
 }
 
 static dcg_status place_buffers(Binding *binding, Placement *placements, int64_t scratch_bytes,
@@ -145,15 +157,16 @@ static dcg_status place_buffers(Binding *binding, Placement *placements, int64_t
     if (packed_bytes < 0 || scratch_bytes > INT64_MAX - packed_bytes) {
         return fail_for_overflow(binding, "memory", error);
     }
-    TRY(reserve_memory(binding, packed_bytes + scratch_bytes, error));
-    binding->scratch = (char *)binding->memory + packed_bytes;
-    const char *constants = module->file + module->header.constants_offset;
+    TRY(dcgrt_reserve(module->device, MEMORY_DEVICE, packed_bytes + scratch_bytes,
+                      "the temporaries", &binding->memory, error));
+    binding->scratch = region_of(&binding->memory, packed_bytes, scratch_bytes);
     for (size_t i = 0; i < plan->buffers.count; i++) {
         const BufferRecord *buffer = &plan->buffers.items[i];
+        uint64_t bytes = binding->buffer_bytes[i];
         if (buffer->kind == DCGX_BUFFER_TEMPORARY) {
-            binding->addresses[i] = (char *)binding->memory + placements[i].offset;
+            binding->regions[i] = region_of(&binding->memory, placements[i].offset, bytes);
         } else if (buffer->kind == DCGX_BUFFER_CONSTANT) {
-            binding->addresses[i] = (void *)(constants + buffer->source);
+            binding->regions[i] = constant_region(module, buffer->source, bytes);
         }
     }
     return DCG_OK;
@@ -165,6 +178,7 @@ dcg_status dcgrt_lay_out(Binding *binding, dcg_error *error) {
     TRY(describe_host_arguments(binding, error));
     TRY(check_repeats(binding, error));
     TRY(prepare_launches(binding, &scratch_bytes, error));
+    TRY(reserve_window(binding, error));
     Placement *placements = calloc(binding->graph->plan.buffers.count + 1, sizeof *placements);
     if (!placements) {
         return FAIL_FOR_MEMORY(error);

@@ -1,7 +1,6 @@
-// Loading a module: getting its bytes, checking them, and choosing the code to run.
+// Loading a module: getting its bytes, and taking them through each stage.
 #include "runtime/module.h"
 
-#include "runtime/binding.h"
 #include "runtime/error.h"
 
 #include <errno.h>
@@ -73,60 +72,6 @@ static dcg_status copy_bytes(dcg_module *module, const void *bytes, size_t size,
     return DCG_OK;
 }
 
-static bool can_run(const dcg_device_info *device, const dcg_variant_info *variant) {
-    for (const char *const *family = device->supported_families; *family; family++) {
-        if (strcmp(*family, variant->family) == 0) {
-            return strcmp(device->backend, variant->backend) == 0;
-        }
-    }
-    return false;
-}
-
-static dcg_status fail_for_variants(const dcg_module *module, const Device *device,
-                                    const char *name, dcg_error *error) {
-    dcgrt_set_error(error, DCG_ERROR_DEVICE, "%s has no code for this %s (%s), only for", name,
-                    device->info.backend, device->info.gpu_family);
-    for (size_t i = 0; i < module->info.variant_count; i++) {
-        const dcg_variant_info *variant = &module->variant_infos[i];
-        dcgrt_append(error, "%s %s (%s)", i ? "," : "", variant->backend, variant->family);
-    }
-    return DCG_ERROR_DEVICE;
-}
-
-static dcg_status prepare_to_run(dcg_module *module, Device *device, size_t variant_index,
-                                 dcg_error *error) {
-    IdleBindings *idle = dcgrt_module_allocate(module, module->info.graph_count, sizeof *idle);
-    if (!idle) {
-        return FAIL_FOR_MEMORY(error);
-    }
-    const VariantRecord *variant = &module->records.variants.items[variant_index];
-    const char *code = module->records.code.items + variant->code_offset;
-    TRY(device->driver->load(device, code, variant->code_bytes, &module->code, error));
-    module->device = device;
-    module->info.device = &device->info;
-    module->info.variant = &module->variant_infos[variant_index];
-    for (size_t i = 0; i < module->info.graph_count; i++) {
-        pthread_mutex_init(&idle[i].lock, NULL);
-        module->graphs[i].idle = &idle[i];
-        module->graphs[i].plan = dcgrt_plan_records(&module->records, variant_index, i);
-    }
-    return DCG_OK;
-}
-
-// Takes the best device that can run any variant, and the first variant that it can run.
-static dcg_status choose_variant(dcg_module *module, const char *name, dcg_error *error) {
-    Device *chosen = module->context->chosen_device;
-    Device *const *devices = chosen ? &chosen : module->context->devices;
-    for (int i = 0; i < (chosen ? 1 : DRIVER_COUNT); i++) {
-        for (size_t variant = 0; variant < module->info.variant_count; variant++) {
-            if (can_run(&devices[i]->info, &module->variant_infos[variant])) {
-                return prepare_to_run(module, devices[i], variant, error);
-            }
-        }
-    }
-    return fail_for_variants(module, devices[0], name, error);
-}
-
 static dcg_status decode(dcg_module *module, const char *name, dcg_error *error) {
     TRY(dcgrt_read_sections(module, name, error));
     uint64_t constant_bytes = module->file_bytes - module->header.constants_offset;
@@ -134,7 +79,7 @@ static dcg_status decode(dcg_module *module, const char *name, dcg_error *error)
     if (!dcgrt_describe_module(module)) {
         return FAIL_FOR_MEMORY(error);
     }
-    return module->context ? choose_variant(module, name, error) : DCG_OK;
+    return module->context ? dcgrt_place_module(module, name, error) : DCG_OK;
 }
 
 // From the path if there is one, and otherwise from the bytes.
@@ -182,11 +127,7 @@ void dcg_module_destroy(dcg_module *module) {
         return;
     }
     if (module->device) {
-        for (size_t i = 0; i < module->info.graph_count; i++) {
-            dcgrt_destroy_bindings(&module->graphs[i]);
-            pthread_mutex_destroy(&module->graphs[i].idle->lock);
-        }
-        module->device->driver->unload(module->device, &module->code);
+        dcgrt_remove_module(module);
     }
     while (module->allocations) {
         Allocation *allocation = module->allocations;

@@ -53,8 +53,9 @@ struct dcg_module {
     dcg_graph *graphs;
 
     dcg_context *context; // null, like the device, if it is only to be inspected
-    Device *device;
-    LoadedCode code;
+    DeviceState *device;
+    Program program;
+    Memory constants; // on a GPU
 };
 
 // Zeroed memory that lasts as long as the module, or null.
@@ -65,6 +66,15 @@ dcg_status dcgrt_read_sections(dcg_module *module, const char *name, dcg_error *
 dcg_status dcgrt_validate(const Records *records, uint64_t constant_bytes, const char *name,
                           dcg_error *error);
 bool dcgrt_describe_module(dcg_module *module); // gives false if memory runs out
+dcg_status dcgrt_place_module(dcg_module *module, const char *name, dcg_error *error);
+
+// Undoes that last stage, or as much as was done, for a module that has a device.
+void dcgrt_remove_module(dcg_module *module);
+
+// These refuse what is past a device's limits.
+dcg_status dcgrt_check_program(const Device *device, const Program *program, const char *name,
+                               dcg_error *error);
+dcg_status dcgrt_check_launch(const dcg_module *module, const Launch *launch, dcg_error *error);
 
 // The spans that these narrow by must be valid.
 Records dcgrt_signature_records(const Records *whole, size_t graph);

@@ -1,6 +1,10 @@
 // dcg_run: checks the caller's memory, binds the arguments and executes the plan.
 #include "runtime/binding.h"
+#include "runtime/buffer.h"
 #include "runtime/error.h"
+#include "runtime/memory.h"
+
+#include <inttypes.h>
 
 static dcg_status check_address(const dcg_parameter_info *parameter, const dcg_tensor *argument,
                                 dcg_error *error) {
@@ -18,18 +22,54 @@ static dcg_status check_address(const dcg_parameter_info *parameter, const dcg_t
     return DCG_OK;
 }
 
-static bool overlap(const dcg_tensor *a, int64_t a_bytes, const dcg_tensor *b, int64_t b_bytes) {
-    uintptr_t a_start = (uintptr_t)argument_address(a);
-    uintptr_t b_start = (uintptr_t)argument_address(b);
-    return a_start <= b_start ? b_bytes > 0 && b_start - a_start < (uint64_t)a_bytes
-                              : a_bytes > 0 && a_start - b_start < (uint64_t)b_bytes;
+static dcg_status check_buffer(const dcg_graph *graph, const char *name, const dcg_tensor *argument,
+                               int64_t bytes, dcg_error *error) {
+    const dcg_buffer *buffer = argument->buffer;
+    if (!buffer) {
+        return FAIL(error, DCG_ERROR_ARGUMENT, "argument '%s' has a null buffer", name);
+    }
+    if (buffer->device != graph->module->device) {
+        return FAIL(error, DCG_ERROR_ARGUMENT,
+                    "argument '%s' is in a buffer of another device or context than the module's",
+                    name);
+    }
+    if (argument->offset % DCG_BUFFER_ALIGNMENT != 0) {
+        return FAIL(error, DCG_ERROR_ARGUMENT,
+                    "argument '%s' is misaligned: its offset, %" PRIu64 ", is no multiple of %d",
+                    name, argument->offset, DCG_BUFFER_ALIGNMENT);
+    }
+    if (!buffer_holds(buffer, argument->offset, (uint64_t)bytes)) {
+        return FAIL(error, DCG_ERROR_ARGUMENT,
+                    "argument '%s' needs %" PRId64 " bytes at offset %" PRIu64
+                    ", but its buffer has only %" PRIu64,
+                    name, bytes, argument->offset, buffer->bytes);
+    }
+    return DCG_OK;
 }
 
-static dcg_status check_apart(const dcg_graph *graph, const dcg_tensor *arguments,
-                              const int64_t *bytes, size_t written, dcg_error *error) {
+// Where the caller has an argument. An empty one may have no buffer, so it borrows other memory.
+static Region given_region(const Binding *binding, const dcg_tensor *arguments, size_t index) {
+    const dcg_tensor *argument = &arguments[index];
+    uint64_t bytes = binding->shapes.parameter_bytes[index];
+    if (argument->storage != DCG_STORAGE_BUFFER) {
+        return host_region(argument_address(argument), bytes);
+    }
+    return region_of(bytes ? &argument->buffer->memory : &binding->memory, argument->offset, bytes);
+}
+
+// A GPU's addresses and the host's may be equal by chance.
+static bool share_memory(const Binding *binding, const Region *a, const Region *b) {
+    return regions_overlap(a, b) &&
+           (binding->queue->driver->runs_on_host || !a->memory == !b->memory);
+}
+
+static dcg_status check_apart(const Binding *binding, const dcg_tensor *arguments, size_t written,
+                              dcg_error *error) {
+    const dcg_graph *graph = binding->graph;
+    Region region = given_region(binding, arguments, written);
     for (size_t other = 0; other < graph->info.parameter_count; other++) {
-        if (other != written &&
-            overlap(&arguments[written], bytes[written], &arguments[other], bytes[other])) {
+        Region other_region = given_region(binding, arguments, other);
+        if (other != written && share_memory(binding, &region, &other_region)) {
             return FAIL(error, DCG_ERROR_ARGUMENT,
                         "argument '%s' is written, so it may not overlap argument '%s'",
                         graph->parameter_infos[written].name, graph->parameter_infos[other].name);
@@ -38,16 +78,21 @@ static dcg_status check_apart(const dcg_graph *graph, const dcg_tensor *argument
     return DCG_OK;
 }
 
-static dcg_status check_memory(const dcg_graph *graph, const dcg_tensor *arguments,
-                               const int64_t *bytes, dcg_error *error) {
+static dcg_status check_memory(const Binding *binding, const dcg_tensor *arguments,
+                               dcg_error *error) {
+    const dcg_graph *graph = binding->graph;
     for (size_t i = 0; i < graph->info.parameter_count; i++) {
-        if (bytes[i] > 0) {
-            TRY(check_address(&graph->parameter_infos[i], &arguments[i], error));
+        const dcg_parameter_info *parameter = &graph->parameter_infos[i];
+        int64_t bytes = binding->shapes.parameter_bytes[i];
+        if (bytes > 0) {
+            TRY(arguments[i].storage == DCG_STORAGE_BUFFER
+                    ? check_buffer(graph, parameter->name, &arguments[i], bytes, error)
+                    : check_address(parameter, &arguments[i], error));
         }
     }
     for (size_t i = 0; i < graph->info.parameter_count; i++) {
         if (parameter_is_written(&graph->signature.parameters.items[i])) {
-            TRY(check_apart(graph, arguments, bytes, i, error));
+            TRY(check_apart(binding, arguments, i, error));
         }
     }
     return DCG_OK;
@@ -72,7 +117,7 @@ static dcg_status bind_and_execute(Binding *binding, const dcg_tensor *arguments
     const dcg_graph *graph = binding->graph;
     TRY(dcgrt_bind_inputs(graph, arguments, &binding->shapes, error));
     TRY(dcgrt_check_results(graph, arguments, &binding->shapes, error));
-    TRY(check_memory(graph, arguments, binding->shapes.parameter_bytes, error));
+    TRY(check_memory(binding, arguments, error));
     TRY(find_host_functions(binding, error));
     if (binding->shapes.stage < STAGE_LAID_OUT) {
         TRY(dcgrt_lay_out(binding, error));
@@ -80,10 +125,10 @@ static dcg_status bind_and_execute(Binding *binding, const dcg_tensor *arguments
     for (size_t i = 0; i < graph->plan.buffers.count; i++) {
         const BufferRecord *buffer = &graph->plan.buffers.items[i];
         if (buffer->kind == DCGX_BUFFER_PARAMETER) {
-            binding->addresses[i] = argument_address(&arguments[buffer->source]);
+            binding->regions[i] = given_region(binding, arguments, buffer->source);
         }
     }
-    return dcgrt_execute(binding, error);
+    return dcgrt_execute(binding, arguments, error);
 }
 
 dcg_status dcg_run(const dcg_graph *graph, const dcg_tensor *arguments, size_t count,
@@ -94,10 +139,8 @@ dcg_status dcg_run(const dcg_graph *graph, const dcg_tensor *arguments, size_t c
                     "graph '%s' cannot run: its module was loaded without a context",
                     graph->info.name);
     }
-    Binding *binding = dcgrt_take_binding(graph);
-    if (!binding) {
-        return FAIL_FOR_MEMORY(error);
-    }
+    Binding *binding = NULL;
+    TRY(dcgrt_take_binding(graph, &binding, error));
     dcg_status status = bind_and_execute(binding, arguments, error);
     dcgrt_return_binding(binding);
     return status;

@@ -50,7 +50,8 @@ dcg_status dcgrt_check_count(const dcg_graph *graph, const dcg_tensor *arguments
 
 static bool has_unknown_fields(const dcg_tensor *argument) {
     static const uint32_t zeros[sizeof argument->reserved / sizeof(uint32_t)];
-    return (uint32_t)argument->storage > DCG_STORAGE_VALUE ||
+    return (uint32_t)argument->storage > DCG_STORAGE_BUFFER ||
+           (argument->offset != 0 && argument->storage != DCG_STORAGE_BUFFER) ||
            memcmp(argument->reserved, zeros, sizeof zeros) != 0;
 }
 
@@ -65,6 +66,9 @@ static const char *storage_fault(const ParameterRecord *parameter, const dcg_ten
                                                  : NULL;
     }
     bool is_dim = parameter->kind == DCG_PARAMETER_DIM;
+    if (is_dim && argument->storage == DCG_STORAGE_BUFFER) {
+        return "is a dim, so it cannot be in a buffer";
+    }
     return is_dim && !argument->data ? "has a null data pointer" : NULL;
 }
 

@@ -3,8 +3,9 @@
 
 #include <string.h>
 
-// Callers allocate these two, so their sizes can never change.
+// Callers allocate these, so their sizes can never change.
 _Static_assert(sizeof(dcg_tensor) == 128, "new fields take the place of reserved ones");
+_Static_assert(sizeof(dcg_native_queue) == 128, "new fields take the place of reserved ones");
 _Static_assert(sizeof(dcg_error) == 2048, "new fields take the place of reserved ones");
 
 static const struct {

@@ -105,8 +105,10 @@ static bool is_valid_extern(const Validator *validator, const ExternRecord *call
 }
 
 static bool is_valid_kernel(const Validator *validator, const KernelRecord *kernel) {
-    return is_string(validator, kernel->name) &&
-           kernel->entry_offset < validator->records.code.count;
+    size_t code_bytes = validator->records.code.count;
+    return is_string(validator, kernel->name) && kernel->entry_offset < code_bytes &&
+           fits(kernel->code.offset, kernel->code.bytes, code_bytes) &&
+           fits(kernel->binary.offset, kernel->binary.bytes, code_bytes);
 }
 
 static bool is_valid_buffer(const Validator *validator, const BufferRecord *buffer) {
@@ -242,12 +244,24 @@ static bool plan_spans_fit(const Validator *validator, const PlanRecord *plan) {
     return !memchr(fit, false, sizeof fit);
 }
 
+// A driver is given all of a variant's kernels as one array.
+static bool kernels_are_together(const PlanRecord *plans, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        if (plans[i].kernels.first !=
+            (uint64_t)plans[i - 1].kernels.first + plans[i - 1].kernels.count) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool variant_spans_fit(const Validator *validator, const VariantRecord *variant) {
     const Records *records = &validator->records;
     return is_string(validator, variant->name) && is_string(validator, variant->backend) &&
            is_string(validator, variant->family) &&
            fits(variant->code_offset, variant->code_bytes, records->code.count) &&
-           fits(variant->first_plan, records->graphs.count, records->plans.count);
+           fits(variant->first_plan, records->graphs.count, records->plans.count) &&
+           kernels_are_together(&records->plans.items[variant->first_plan], records->graphs.count);
 }
 
 static bool is_valid_graph(Validator *validator, const Records *whole, size_t graph) {

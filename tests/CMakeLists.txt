@@ -10,15 +10,6 @@ foreach(source ${unit_tests})
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
-# dcg-run, with a driver that runs GPU source on the host in place of the CPU's.
-add_executable(gpu-simulator gpu/simulator.c ${PROJECT_SOURCE_DIR}/tools/cli/dcg_run.c)
-target_link_libraries(gpu-simulator PRIVATE
-  "$<FILTER:$<TARGET_OBJECTS:dcgrt_objects>,EXCLUDE,drivers/cpu/>" dcg_cli ${CMAKE_DL_LIBS})
-# It changes stacks hundreds of millions of times, which AddressSanitizer cannot follow.
-target_compile_options(gpu-simulator PRIVATE -O2 -fno-sanitize=address)
-add_dependencies(gpu-simulator dcgrt_objects)
-set_target_properties(gpu-simulator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-
 # libdcgrt, with guard pages around all of its own buffers.
 add_library(dcgrt_fenced MODULE random/fenced_runtime.c $<TARGET_OBJECTS:dcgrt_objects>)
 target_include_directories(dcgrt_fenced PRIVATE ${PROJECT_SOURCE_DIR})

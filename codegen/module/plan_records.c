@@ -97,7 +97,7 @@ static void describe_launch(PlanWriter *state, const Dispatch *dispatch, Dispatc
     record->sizes =
         (RecordSpan){NEXT_INDEX(state, operands, OperandRecord), (uint32_t)kernel->sizes.count};
     FOR_EACH (symbol, kernel->sizes) {
-        OperandRecord operand = {store_symbol(&state->sizes, *symbol)};
+        OperandRecord operand = {.index = store_symbol(&state->sizes, *symbol)};
         ADD_RECORD(state->writer->operands, operand);
     }
     record->task_count = store_size(&state->sizes, dispatch->task_count);
@@ -105,13 +105,25 @@ static void describe_launch(PlanWriter *state, const Dispatch *dispatch, Dispatc
     record->work_ns = store_size(&state->sizes, dispatch->work_ns);
 }
 
+static bool writes_binding(const Dispatch *dispatch, int binding) {
+    if (!dispatch->kernel) {
+        return binding == 0;
+    }
+    FOR_EACH (buffer, dispatch->kernel->buffers) {
+        if ((*buffer)->space == SPACE_DEVICE && (*buffer)->binding == binding) {
+            return (*buffer)->is_written;
+        }
+    }
+    return false;
+}
+
 static void store_dispatch(PlanWriter *state, const Dispatch *dispatch) {
     DispatchRecord record = {
         .kernel = DCGX_NONE,
         .buffers = {NEXT_INDEX(state, operands, OperandRecord), (uint32_t)dispatch->buffers.count},
     };
-    FOR_EACH (buffer, dispatch->buffers) {
-        OperandRecord operand = {(uint32_t)*buffer};
+    for (int i = 0; i < dispatch->buffers.count; i++) {
+        OperandRecord operand = {(uint32_t)dispatch->buffers.items[i], writes_binding(dispatch, i)};
         ADD_RECORD(state->writer->operands, operand);
     }
     if (dispatch->kernel) {
@@ -154,8 +166,10 @@ static void store_host_call(PlanWriter *state, const Step *step) {
     for (int i = 0; i < step->arguments.count; i++) {
         const HostArgument *argument = &step->host->arguments.items[i];
         const Tensor *tensor = argument->before ? argument->before : argument->after;
-        HostArgumentRecord stored = {(uint32_t)step->arguments.items[i],
-                                     store_tensor(&state->sizes, tensor)};
+        HostArgumentRecord stored = {.buffer = (uint32_t)step->arguments.items[i],
+                                     .is_read = argument->before != NULL,
+                                     .is_written = argument->after != NULL,
+                                     .tensor = store_tensor(&state->sizes, tensor)};
         ADD_RECORD(state->writer->host_arguments, stored);
     }
     ADD_RECORD(state->writer->steps, record);

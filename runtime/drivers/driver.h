@@ -1,58 +1,196 @@
 // What the runtime asks of a back end. A driver knows memory, code and batches of launches. It
-// never sees a tensor, and all that reaches it has been validated. Any thread may call any hook.
+// never sees a tensor, and all that reaches it has been checked against its device's limits.
+//
+// Any thread may call any hook, and several may at once, but a stream and its recordings are used
+// by one thread at a time. A hook that fails leaves nothing behind and the device usable. It gives
+// DCG_ERROR_MEMORY if memory ran out, and otherwise DCG_ERROR_DEVICE, with a message that names the
+// cause. All that was made on a device is destroyed before it closes, and nothing while in use.
+//
+// There are no hooks to read and write. The runtime does both through mapped memory and copies.
 #pragma once
 
 #include "runtime/format/dcgx.h"
 #include "runtime/options.h"
 
-// One dispatch, with its sizes known.
+typedef struct Driver Driver;
+
+// ---- Devices
+
+// A driver's own record of a device begins with this. Finding the device fills it in.
 typedef struct {
-    const KernelRecord *kernel; // with none, copies `task_count` bytes from buffers[1] to [0]
-    void *const *buffers;
-    const int64_t *sizes;
-    int64_t task_count;
+    const Driver *driver;
+    dcg_device_info info; // its strings belong to the driver; the runtime sets `index`
+
+    // Of a GPU. With those of `info`, these are the limits that modules and launches are held to.
+    int64_t max_groups;       // in one launch
+    int64_t max_shared_bytes; // for each group
+    int subgroup_threads;     // the fewest that a subgroup may have
+    uint32_t features;        // the DCGX_NEEDS_ flags that it meets
+} Device;
+
+// A vendor's library and the devices that it has. A driver's own record begins with this.
+typedef struct {
+    Device **devices; // in the vendor's order, which gives each its index
+    int device_count; // at least 1
+} Platform;
+
+// ---- Memory
+
+typedef enum {
+    MEMORY_DEVICE, // the fastest for kernels; the host may not touch it
+    MEMORY_MAPPED, // kernels, copies and the host can all use it, with no flush between them
+} MemoryKind;
+
+// The runtime sets `bytes` and `serial` and zeroes the rest, for `allocate` or `wrap` to fill in.
+typedef struct {
+    uint64_t bytes;   // above 0
+    uint64_t serial;  // no other memory of the context ever has the same
+    uint64_t address; // of the first byte, as kernels see it
+    void *handle;     // what the application would call it: see dcg_buffer_wrap
+    void *backing;    // for the driver's own use
+    char *mapped;     // the first byte, as the host sees it, of MEMORY_MAPPED
+} Memory;
+
+// A part of some memory. One that a kernel is given starts on a multiple of 16 bytes, and lies
+// inside its memory even if it is empty.
+typedef struct {
+    const Memory *memory; // may be null on a CPU
+    uint64_t serial;      // the memory's, to compare when that may be gone
+    uint64_t address;     // as kernels see it
+    uint64_t bytes;
+} Region;
+
+static inline uint64_t region_offset(const Region *region) {
+    return region->address - region->memory->address;
+}
+
+// ---- Code
+
+// A variant of a module. It and all that it points to last until it is unloaded.
+typedef struct {
+    const VariantRecord *variant;
+    const char *code; // `variant->code_bytes` of it; see runtime/format/ for its form
+    const char *strings;
+    const KernelRecord *kernels; // of all its graphs; a kernel's name is at strings + name
+    uint32_t kernel_count;
+    void *loaded; // for `load` to set
+} Program;
+
+// ---- Batches
+
+// One kernel to start, or one copy. None is empty.
+typedef struct {
+    // One of the program's. With none, buffers[1] is copied to buffers[0]: they are equally long,
+    // do not overlap, are of either kind of memory, and may have any length and alignment.
+    const KernelRecord *kernel;
+    const Region *buffers; // as many as the kernel takes
+    // The kernel's arguments: the address of each buffer, then each size, and then, if it can fail,
+    // the address of the status word.
+    const uint64_t *words;
+    uint32_t word_count;
+    // If `takes_table` says so, a copy of the words that kernels can read. Else its memory is null.
+    Region table;
+    int64_t task_count; // of a kernel; on a GPU, groups
+
+    // Of a GPU's launches. These are the earlier ones that must be over before this one starts,
+    // less those that the rest imply, as places in the batch.
+    const uint32_t *predecessors;
+    uint32_t predecessor_count;
+    // The same order in coarser form: all that came before must be over and its writes visible.
+    // Never set on the first.
+    bool follows_barrier;
+    bool is_changed; // see `record`
+
+    // Of a CPU's launches.
     int64_t scratch_bytes; // for each thread
     int64_t work_ns;       // an estimate, for one core
 } Launch;
 
-// A variant's code, ready to run.
-typedef struct {
-    void *handle;
-    size_t bytes;
-} LoadedCode;
+enum { MAX_BATCH_LAUNCHES = 256 };
 
+// It is valid only during the call that is given it.
 typedef struct {
-    const LoadedCode *code;
+    const Program *program; // may be null or not loaded, if there are only copies
     const Launch *launches;
-    uint32_t launch_count;
-    void *scratch; // as much as any of its launches needs
+    uint32_t launch_count; // from 1 to MAX_BATCH_LAUNCHES
+    Region status;         // one u32 of mapped memory, which only the runtime reads and clears
+    void *scratch;         // on a CPU, as much as any of the launches needs
 } Batch;
 
-typedef struct Driver Driver;
+// A driver's own record, of whatever it needs to have one batch in flight. Each run has one.
+typedef struct Stream Stream;
+// A driver's own record, of a batch in the form that it can submit again and again.
+typedef struct Recording Recording;
 
-// A driver's own record of a device begins with this.
-typedef struct {
-    const Driver *driver;
-    dcg_device_info info;
-} Device;
+// ---- Hooks
 
 struct Driver {
-    dcg_status (*open)(const dcg_options *options, Device **device, dcg_error *error);
+    const char *backend; // as in dcg_device_info
+    bool runs_on_host; // kernels take the host's own addresses, and `submit` does not return early
+
+    // Loads the vendor's library and describes its devices, as cheaply as it can. It fails if there
+    // is no library or no device. Given the application's queue, it finds that queue's device
+    // alone, and all streams then submit to that queue. The queue's record does not outlast the
+    // call.
+    dcg_status (*connect)(const dcg_options *options, const dcg_native_queue *queue,
+                          Platform **platform, dcg_error *error);
+    void (*disconnect)(Platform *platform);
+
+    // Makes a device ready for the hooks below, or names the feature that it lacks. It is called
+    // when the device is first needed, by one thread at a time, and again only if it failed.
+    dcg_status (*open)(Device *device, dcg_error *error);
     void (*close)(Device *device);
 
-    dcg_status (*load)(Device *device, const char *code, size_t bytes, LoadedCode *loaded,
-                       dcg_error *error);
-    void (*unload)(Device *device, LoadedCode *loaded);
+    // If it fails with DCG_ERROR_DEVICE, the runtime tries the next best variant. It is not called
+    // for a program with no kernels.
+    dcg_status (*load)(Device *device, Program *program, dcg_error *error);
+    void (*unload)(Device *device, Program *program);
 
-    // Aligned to DCGX_ALIGNMENT. Gives null if there is not that much.
-    void *(*allocate)(Device *device, size_t bytes);
-    void (*release)(Device *device, void *memory);
+    // Memory with undefined contents, whose address is a multiple of 16, or on a CPU of
+    // DCGX_ALIGNMENT. It is never longer than the device's `max_buffer_length`.
+    dcg_status (*allocate)(Device *device, MemoryKind kind, Memory *memory, dcg_error *error);
+    // The application's buffer, as MEMORY_DEVICE. Where the driver can tell that it is shorter than
+    // `memory->bytes` or is not this device's, it fails with DCG_ERROR_ARGUMENT.
+    dcg_status (*wrap)(Device *device, void *handle, Memory *memory, dcg_error *error);
+    // Undoes either of them. A recording that refers to the memory may still exist, but will only
+    // be discarded or recorded over.
+    void (*release)(Device *device, Memory *memory);
 
-    // The scratch that all of a launch's threads need together, or -1 if that overflows.
+    // A stream is not null.
+    dcg_status (*create_stream)(Device *device, Stream **stream, dcg_error *error);
+    void (*destroy_stream)(Stream *stream); // its recordings have been discarded
+
+    // Prepares a batch for replay. Both may be null, if the device has no such thing.
+    //
+    // If `*recording` is null it makes one. Otherwise it brings that up to date: it is not in
+    // flight, and was last recorded from a batch with the same kernels, predecessors and barriers,
+    // whose launches differ only where `is_changed` is set, in their regions, words or task count.
+    // After a failure the runtime discards `*recording`, unless it is null. Another recording of
+    // the stream may be in flight meanwhile.
+    dcg_status (*record)(Stream *stream, const Batch *batch, Recording **recording,
+                         dcg_error *error);
+    void (*discard)(Stream *stream, Recording *recording);
+
+    // Starts a batch, given its up-to-date recording, or null if there is no `record`. The stream
+    // has nothing in flight. The batch comes after all that the application has put on its queue,
+    // and sees what that wrote, what the host wrote, and what any batch that was waited for wrote.
+    dcg_status (*submit)(Stream *stream, const Batch *batch, Recording *recording,
+                         dcg_error *error);
+    // Follows each `submit` that succeeded, perhaps on another thread. When it returns, even with a
+    // failure, the batch is over, and the host sees what it wrote to mapped memory.
+    dcg_status (*wait)(Stream *stream, dcg_error *error);
+
+    // Whether a kernel reads its arguments from a table. May be null, if none does.
+    bool (*takes_table)(const KernelRecord *kernel);
+    // The scratch that all of a launch's threads need together, or -1 if that overflows. Null on a
+    // GPU.
     int64_t (*scratch_bytes)(const Device *device, const Launch *launch);
-
-    // Runs the launches in order and waits. Gives the status word: 0, or the check that failed.
-    uint32_t (*submit)(Device *device, const Batch *batch);
 };
 
 extern const Driver dcgrt_cpu_driver;
+extern const Driver dcgrt_cuda_driver;
+extern const Driver dcgrt_metal_driver;
+extern const Driver dcgrt_vulkan_driver;
+
+// In order of preference, and ended by null.
+extern const Driver *const dcgrt_drivers[];

@@ -217,11 +217,14 @@ typedef struct {
 } DispatchRecord;
 
 typedef struct {
-    uint32_t index; // of a buffer or a size
+    uint32_t index;      // of a buffer or a size
+    uint32_t is_written; // of a buffer; the runtime orders a GPU's dispatches by it
 } OperandRecord;
 
 typedef struct {
     uint32_t buffer;
+    uint32_t is_read;
+    uint32_t is_written;
     TensorRecord tensor;
 } HostArgumentRecord;
 

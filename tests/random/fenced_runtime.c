@@ -2,6 +2,7 @@
 // and the scratch between two inaccessible pages, so that a kernel which leaves one kills the
 // process. The temporaries then share no memory, so the tests run the real runtime as well.
 #include "runtime/binding.h"
+#include "runtime/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,35 +14,40 @@ DCG_API bool fence_touches_end;
 
 // The linker's --wrap chooses these names.
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
-dcg_status __real_dcgrt_execute(Binding *binding, dcg_error *error);
-dcg_status __wrap_dcgrt_execute(Binding *binding, dcg_error *error);
+dcg_status __real_dcgrt_execute(Binding *binding, const dcg_tensor *arguments, dcg_error *error);
+dcg_status __wrap_dcgrt_execute(Binding *binding, const dcg_tensor *arguments, dcg_error *error);
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 
 typedef struct {
-    void **address; // in the binding
-    void *original;
+    Region *region; // in the binding
+    Region original;
     char *pages;
     size_t page_bytes;
 } Fence;
 
-static Fence put_behind_fence(void **address, size_t bytes, bool keeps_contents) {
+static Fence put_behind_fence(Region *region, bool keeps_contents) {
+    size_t bytes = region->bytes;
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     size_t room = (bytes + page - 1) / page * page;
-    Fence fence = {address, *address, NULL, room + (2 * page)};
+    Fence fence = {region, *region, NULL, room + (2 * page)};
     fence.pages = mmap(NULL, fence.page_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (fence.pages == MAP_FAILED || mprotect(fence.pages + page, room, PROT_READ | PROT_WRITE)) {
         abort();
     }
-    *address = fence.pages + page + (fence_touches_end ? room - bytes : 0);
+    char *address = fence.pages + page + (fence_touches_end ? room - bytes : 0);
+    *region = host_region(address, bytes);
     if (keeps_contents) {
-        memcpy(*address, fence.original, bytes);
+        memcpy(address, host_pointer(&fence.original), bytes);
     } else {
-        memset(*address, 0xA5, bytes);
+        memset(address, 0xA5, bytes);
     }
     return fence;
 }
 
-dcg_status __wrap_dcgrt_execute(Binding *binding, dcg_error *error) {
+dcg_status __wrap_dcgrt_execute(Binding *binding, const dcg_tensor *arguments, dcg_error *error) {
+    if (!binding->queue->driver->runs_on_host) {
+        return __real_dcgrt_execute(binding, arguments, error);
+    }
     const Records *plan = &binding->graph->plan;
     Fence *fences = calloc(plan->buffers.count + 1, sizeof *fences);
     if (!fences) {
@@ -51,16 +57,14 @@ dcg_status __wrap_dcgrt_execute(Binding *binding, dcg_error *error) {
     for (size_t i = 0; i < plan->buffers.count; i++) {
         uint32_t kind = plan->buffers.items[i].kind;
         if (kind != DCGX_BUFFER_PARAMETER) {
-            fences[count++] = put_behind_fence(&binding->addresses[i], binding->buffer_bytes[i],
-                                               kind == DCGX_BUFFER_CONSTANT);
+            fences[count++] = put_behind_fence(&binding->regions[i], kind == DCGX_BUFFER_CONSTANT);
         }
     }
-    const char *end = (const char *)binding->memory + binding->memory_bytes;
-    fences[count++] = put_behind_fence(&binding->scratch, end - (char *)binding->scratch, false);
+    fences[count++] = put_behind_fence(&binding->scratch, false);
 
-    dcg_status status = __real_dcgrt_execute(binding, error);
+    dcg_status status = __real_dcgrt_execute(binding, arguments, error);
     for (size_t i = 0; i < count; i++) {
-        *fences[i].address = fences[i].original;
+        *fences[i].region = fences[i].original;
         munmap(fences[i].pages, fences[i].page_bytes);
     }
     free(fences);

@@ -94,7 +94,7 @@ static void a_wrong_argument_is_named(void **state) {
         {1, {.rank = 1}, "'gain' has no valid element type"},
         {1, dcg_tensor_f32(NULL, 3), "'gain' has a null data pointer"},
         {1, dcg_tensor_of(DCG_F32, (char *)memory + 1, 1, (int64_t[]){3}), "'gain' is misaligned"},
-        {2, {.type = DCG_F32, .data = memory, .reserved[8] = 1}, "'k' has fields that"},
+        {2, {.type = DCG_F32, .data = memory, .reserved[6] = 1}, "'k' has fields that"},
         {0, dcg_tensor_f32(memory, -1, 3), "'x' makes dimension R negative"},
         {0, dcg_tensor_f32(memory, (INT64_C(1) << 40) + 1, 3), "R larger than the limit"},
         {3, dcg_tensor_f32(memory + 6, 3, 2), "'y' is f32[3, 2], but"},

@@ -166,7 +166,6 @@ static void the_first_variant_that_can_run_is_taken(void **state) {
     dcg_module *module = NULL;
     dcg_error error;
     assert_int_equal(dcg_context_create(NULL, &context, NULL), DCG_OK);
-    assert_string_equal(dcg_context_device_at(context, 0)->backend, "cpu");
     const char *targets[] = {"h100", "apple-m1", b->target->name, "x86-64", "arm64", NULL};
     assert_int_equal(load_for(b, targets, context, &module, &error), DCG_OK);
     assert_ptr_equal(dcg_module_describe(module)->variant, dcg_module_variant_at(module, 2));
@@ -174,7 +173,7 @@ static void the_first_variant_that_can_run_is_taken(void **state) {
 
     targets[2] = NULL;
     assert_int_equal(load_for(b, targets, context, &module, &error), DCG_ERROR_DEVICE);
-    assert_contains(error.message, "no code for this cpu");
+    assert_contains(error.message, "no code for any device here");
     assert_contains(error.message, "only for cuda (sm_90), metal (apple");
     dcg_context_destroy(context);
 

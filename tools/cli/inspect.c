@@ -176,7 +176,7 @@ static void print_device(Arena *arena, const dcg_device_info *device) {
 
 void devices_command(const Invocation *invocation) {
     Arena *arena = invocation->arena;
-    const dcg_context *context = open_context(invocation);
+    dcg_context *context = open_context(invocation);
     bool is_json = flag_given(invocation, FLAG_JSON);
     json_t *devices = json_in_arena(arena, json_array());
     const dcg_device_info *device = NULL;

@@ -34,6 +34,8 @@ static const MathFunction math_functions[] = {DCG_MATH_FUNCTIONS(AS_MATH_FUNCTIO
 
 typedef struct {
     Device device;
+    Device *listed; // the platform's one
+    Platform platform;
     Processor processor;
     Pool *pool;
 } Cpu;
@@ -59,7 +61,11 @@ static dcg_device_info describe_cpu(const Processor *processor, int threads) {
     };
 }
 
-static dcg_status open_cpu(const dcg_options *options, Device **device, dcg_error *error) {
+static dcg_status connect_cpu(const dcg_options *options, const dcg_native_queue *queue,
+                              Platform **platform, dcg_error *error) {
+    if (queue) {
+        return FAIL(error, DCG_ERROR_ARGUMENT, "a CPU has no queues");
+    }
     int threads = options->threads ? options->threads : dcgrt_usable_cores();
     Cpu *cpu = malloc(sizeof *cpu);
     Pool *pool = cpu ? dcgrt_create_pool(threads) : NULL;
@@ -69,66 +75,97 @@ static dcg_status open_cpu(const dcg_options *options, Device **device, dcg_erro
     }
     cpu->pool = pool;
     cpu->processor = dcgrt_identify_processor();
-    cpu->device = (Device){&dcgrt_cpu_driver, describe_cpu(&cpu->processor, threads)};
-    *device = &cpu->device;
+    cpu->device =
+        (Device){.driver = &dcgrt_cpu_driver, .info = describe_cpu(&cpu->processor, threads)};
+    cpu->listed = &cpu->device;
+    cpu->platform = (Platform){&cpu->listed, 1};
+    *platform = &cpu->platform;
+    return DCG_OK;
+}
+
+static void disconnect_cpu(Platform *platform) {
+    Cpu *cpu = (Cpu *)platform->devices[0];
+    dcgrt_destroy_pool(cpu->pool);
+    free(cpu);
+}
+
+// The CPU is always ready, and is its own stream, since a batch is over when `submit` returns.
+static dcg_status open_cpu(Device *device, dcg_error *error) {
+    (void)device, (void)error;
     return DCG_OK;
 }
 
 static void close_cpu(Device *device) {
-    dcgrt_destroy_pool(((Cpu *)device)->pool);
-    free(device);
+    (void)device;
+}
+
+static dcg_status create_stream(Device *device, Stream **stream, dcg_error *error) {
+    (void)error;
+    *stream = (Stream *)device;
+    return DCG_OK;
+}
+
+static void destroy_stream(Stream *stream) {
+    (void)stream;
+}
+
+static dcg_status wait_for_stream(Stream *stream, dcg_error *error) {
+    (void)stream, (void)error;
+    return DCG_OK;
 }
 
 // ---- Code and memory
 
 // The pages are never writable and executable at once.
-static dcg_status load_image(Device *device, const char *code, size_t bytes, LoadedCode *loaded,
-                             dcg_error *error) {
+static dcg_status load_image(Device *device, Program *program, dcg_error *error) {
     (void)device;
-    if (bytes == 0) {
-        *loaded = (LoadedCode){0};
-        return DCG_OK;
-    }
+    size_t bytes = program->variant->code_bytes;
     char *image = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (image == MAP_FAILED) {
         return FAIL_FOR_MEMORY(error);
     }
-    memcpy(image, code, bytes);
+    memcpy(image, program->code, bytes);
     if (mprotect(image, bytes, PROT_READ | PROT_EXEC) != 0) {
         const char *cause = strerror(errno);
         munmap(image, bytes);
         return FAIL(error, DCG_ERROR_DEVICE, "cannot make the module's code executable: %s", cause);
     }
     __builtin___clear_cache(image, image + bytes);
-    *loaded = (LoadedCode){image, bytes};
+    program->loaded = image;
     return DCG_OK;
 }
 
-static void unload_image(Device *device, LoadedCode *loaded) {
+static void unload_image(Device *device, Program *program) {
     (void)device;
-    if (loaded->handle) {
-        munmap(loaded->handle, loaded->bytes);
-    }
+    munmap(program->loaded, program->variant->code_bytes);
 }
 
-static void *allocate_memory(Device *device, size_t bytes) {
-    (void)device;
+static dcg_status wrap_memory(Device *device, void *handle, Memory *memory, dcg_error *error) {
+    (void)device, (void)error;
+    memory->handle = memory->mapped = handle;
+    memory->address = (uintptr_t)handle;
+    return DCG_OK;
+}
+
+static dcg_status allocate_memory(Device *device, MemoryKind kind, Memory *memory,
+                                  dcg_error *error) {
+    (void)kind;
+    size_t bytes = memory->bytes;
     bool is_large = bytes >= HUGE_PAGE_BYTES;
-    void *memory = NULL;
-    if (posix_memalign(&memory, is_large ? HUGE_PAGE_BYTES : DCGX_ALIGNMENT, bytes) != 0) {
-        return NULL;
+    if (posix_memalign(&memory->backing, is_large ? HUGE_PAGE_BYTES : DCGX_ALIGNMENT, bytes) != 0) {
+        return FAIL_FOR_MEMORY(error);
     }
 #ifdef MADV_HUGEPAGE
     if (is_large) {
-        madvise(memory, bytes - (bytes % HUGE_PAGE_BYTES), MADV_HUGEPAGE);
+        madvise(memory->backing, bytes - (bytes % HUGE_PAGE_BYTES), MADV_HUGEPAGE);
     }
 #endif
-    return memory;
+    return wrap_memory(device, memory->backing, memory, error);
 }
 
-static void release_memory(Device *device, void *memory) {
+static void release_memory(Device *device, Memory *memory) {
     (void)device;
-    free(memory);
+    free(memory->backing);
 }
 
 // ---- Launches
@@ -163,16 +200,16 @@ static void run_tasks(Cpu *cpu, Job job, int64_t work_ns) {
 static bool copy_chunk(const void *work, int thread, int64_t first, int64_t end) {
     (void)thread;
     const Launch *launch = work;
+    void *const *buffers = (void *const *)launch->words;
+    int64_t bytes = (int64_t)launch->buffers[0].bytes;
     int64_t start = first * COPY_TASK_BYTES;
-    bool is_last = end > launch->task_count / COPY_TASK_BYTES;
-    int64_t stop = is_last ? launch->task_count : end * COPY_TASK_BYTES;
-    memcpy((char *)launch->buffers[0] + start, (const char *)launch->buffers[1] + start,
-           (size_t)(stop - start));
+    int64_t stop = end > bytes / COPY_TASK_BYTES ? bytes : end * COPY_TASK_BYTES;
+    memcpy((char *)buffers[0] + start, (const char *)buffers[1] + start, (size_t)(stop - start));
     return true;
 }
 
 static void run_copy(Cpu *cpu, const Launch *launch) {
-    int64_t tasks = ((launch->task_count - 1) / COPY_TASK_BYTES) + 1;
+    int64_t tasks = (((int64_t)launch->buffers[0].bytes - 1) / COPY_TASK_BYTES) + 1;
     run_tasks(cpu, (Job){.run = copy_chunk, .work = launch, .task_count = tasks},
               tasks * COPY_TASK_NS);
 }
@@ -191,44 +228,51 @@ static bool kernel_chunk(const void *work, int thread, int64_t first, int64_t en
     return atomic_load_explicit(frame.status, memory_order_relaxed) == 0;
 }
 
-static uint32_t run_kernel(Cpu *cpu, const Batch *batch, const Launch *launch) {
-    _Atomic(uint32_t) status = 0;
+static void run_kernel(Cpu *cpu, const Batch *batch, const Launch *launch,
+                       _Atomic(uint32_t) *status) {
+    const int64_t *sizes = (const int64_t *)launch->words + launch->kernel->buffer_count;
     KernelWork work = {
-        .entry = (KernelEntry)((char *)batch->code->handle + launch->kernel->entry_offset),
-        .frame = {launch->buffers, launch->sizes, batch->scratch, &status, math_functions},
+        .entry = (KernelEntry)((char *)batch->program->loaded + launch->kernel->entry_offset),
+        .frame = {(void *const *)launch->words, sizes, batch->scratch, status, math_functions},
         .scratch_stride = scratch_stride(launch),
     };
     run_tasks(cpu, (Job){.run = kernel_chunk, .work = &work, .task_count = launch->task_count},
               launch->work_ns);
-    return status;
 }
 
 // Workers are only ever started from here, so they inherit the default floating-point mode.
-static uint32_t submit_batch(Device *device, const Batch *batch) {
+static dcg_status submit_batch(Stream *stream, const Batch *batch, Recording *recording,
+                               dcg_error *error) {
+    (void)recording, (void)error;
+    _Atomic(uint32_t) *status = (_Atomic(uint32_t) *)batch->status.memory->mapped;
     FloatMode callers_mode = dcgrt_enter_default_float_mode();
-    uint32_t status = 0;
-    for (uint32_t i = 0; i < batch->launch_count && status == 0; i++) {
+    for (uint32_t i = 0; i < batch->launch_count && *status == 0; i++) {
         const Launch *launch = &batch->launches[i];
-        if (launch->task_count == 0) {
-            continue;
-        }
         if (launch->kernel) {
-            status = run_kernel((Cpu *)device, batch, launch);
+            run_kernel((Cpu *)stream, batch, launch, status);
         } else {
-            run_copy((Cpu *)device, launch);
+            run_copy((Cpu *)stream, launch);
         }
     }
     dcgrt_restore_float_mode(callers_mode);
-    return status;
+    return DCG_OK;
 }
 
 const Driver dcgrt_cpu_driver = {
+    .backend = "cpu",
+    .runs_on_host = true,
+    .connect = connect_cpu,
+    .disconnect = disconnect_cpu,
     .open = open_cpu,
     .close = close_cpu,
     .load = load_image,
     .unload = unload_image,
     .allocate = allocate_memory,
+    .wrap = wrap_memory,
     .release = release_memory,
-    .scratch_bytes = total_scratch_bytes,
+    .create_stream = create_stream,
+    .destroy_stream = destroy_stream,
     .submit = submit_batch,
+    .wait = wait_for_stream,
+    .scratch_bytes = total_scratch_bytes,
 };

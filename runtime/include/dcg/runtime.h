@@ -38,7 +38,7 @@ typedef enum dcg_status {
     DCG_ERROR_FILE = 3,         // it cannot be read
     DCG_ERROR_MODULE = 4,       // not a module, damaged, or of a newer format
     DCG_ERROR_OPTION = 5,       // an unknown key or a bad value
-    DCG_ERROR_DEVICE = 6,       // there is no such device, or the module has no code for it
+    DCG_ERROR_DEVICE = 6,       // it is missing, cannot run the module, or has failed
     DCG_ERROR_REQUIREMENT = 7,  // the graph does not accept these sizes
     DCG_ERROR_OUT_OF_RANGE = 8, // a subscript left its tensor during the run
     DCG_ERROR_HOST = 9,         // a host function is missing, or failed
@@ -78,9 +78,16 @@ DCG_API const char *dcg_type_name(dcg_type type); // such as "f32"; null if ther
 DCG_API size_t dcg_type_size(dcg_type type);      // in bytes; 0 if there is no such type
 
 typedef enum dcg_storage {
-    DCG_STORAGE_HOST = 0,  // at `data`: row-major, with no gaps, aligned to one element
-    DCG_STORAGE_VALUE = 1, // in `value`: a scalar that is only read
+    DCG_STORAGE_HOST = 0,   // at `data`: row-major, with no gaps, aligned to one element
+    DCG_STORAGE_VALUE = 1,  // in `value`: a scalar that is only read
+    DCG_STORAGE_BUFFER = 2, // in `buffer`, from `offset` on: row-major, with no gaps
 } dcg_storage;
+
+// Memory that stays on a device between runs.
+typedef struct dcg_buffer dcg_buffer;
+
+// What a tensor's offset in a buffer must be a multiple of, in bytes.
+#define DCG_BUFFER_ALIGNMENT 16
 
 #define DCG_MAX_RANK 8
 
@@ -89,7 +96,10 @@ typedef struct dcg_tensor {
     dcg_type type;
     int32_t rank;
     int64_t shape[DCG_MAX_RANK];
-    void *data; // may be null if there are no elements
+    union { // either may be null if there are no elements
+        void *data;
+        dcg_buffer *buffer;
+    };
     union {
         bool boolean;
         int32_t i32;
@@ -100,13 +110,22 @@ typedef struct dcg_tensor {
         double f64;
     } value;
     dcg_storage storage;
-    uint32_t reserved[9]; // must be 0; later releases put new fields here
+    uint32_t reserved[7]; // must be 0; later releases put new fields here
+    uint64_t offset;      // in `buffer`, in bytes; otherwise 0
 } dcg_tensor;
 
 DCG_API dcg_tensor dcg_tensor_of(dcg_type type, const void *data, int rank, const int64_t *shape);
 
 // Copies one element into the description itself.
 DCG_API dcg_tensor dcg_scalar_of(dcg_type type, const void *element);
+
+// The same type and shape, in a buffer: dcg_tensor_in(buffer, 0, dcg_tensor_f32(NULL, 4, 4)).
+static inline dcg_tensor dcg_tensor_in(dcg_buffer *buffer, uint64_t offset, dcg_tensor tensor) {
+    tensor.storage = DCG_STORAGE_BUFFER;
+    tensor.buffer = buffer;
+    tensor.offset = offset;
+    return tensor;
+}
 
 // The argument for a `dim`. Any other i64 scalar does as well.
 static inline dcg_tensor dcg_dim(int64_t value) {
@@ -170,7 +189,27 @@ typedef struct dcg_context dcg_context;
 DCG_API dcg_status dcg_context_create(const dcg_options *options, dcg_context **context,
                                       dcg_error *error);
 
-// Destroy its modules first.
+// The application's own way to a GPU. Start from zeros.
+typedef struct dcg_native_queue {
+    const char *backend; // "cuda", "metal" or "vulkan"
+    // A CUstream, an id<MTLCommandQueue> or a VkQueue. A null CUstream is the default stream of the
+    // calling thread's current context.
+    void *queue;
+    // For Vulkan alone: the queue's VkInstance, VkPhysicalDevice, VkDevice and family.
+    void *instance;
+    void *physical_device;
+    void *device;
+    uint32_t queue_family;
+    uint32_t reserved[21]; // must be 0
+} dcg_native_queue;
+
+// A context whose one device is the queue's. Its work goes on that queue, after whatever the
+// application has put there. The queue must outlast the context, and a VkQueue must not be used
+// during a call on the context.
+DCG_API dcg_status dcg_context_create_on(const dcg_options *options, const dcg_native_queue *queue,
+                                         dcg_context **context, dcg_error *error);
+
+// Destroy its modules and buffers first.
 DCG_API void dcg_context_destroy(dcg_context *context);
 
 // A field that has no meaning for a device is null or -1. The is_ and has_ fields are else 0 or 1.
@@ -190,10 +229,17 @@ typedef struct dcg_device_info {
     int64_t max_threads_per_threadgroup;
     int64_t recommended_max_working_set_size; // in bytes
     int64_t registry_id;
-    int32_t threads; // that a CPU shares work among, given the context's options
+    int32_t threads;     // that a CPU shares work among, given the context's options
+    int32_t index;       // among its back end's devices, as in "cuda:1"
+    int32_t is_software; // a GPU that the CPU imitates
 } dcg_device_info;
 
-DCG_API const dcg_device_info *dcg_context_device_at(const dcg_context *context, size_t index);
+// Lists every device, best first. The first call loads the vendors' libraries.
+DCG_API const dcg_device_info *dcg_context_device_at(dcg_context *context, size_t index);
+
+// The device that "compute.default_accelerator" names or whose queue the context was created on.
+// With `auto` it is null.
+DCG_API const dcg_device_info *dcg_context_chosen_device(const dcg_context *context);
 
 // The body of an `extern kernel`. It runs on the thread that called dcg_run, and gets a
 // DCG_STORAGE_HOST tensor for each parameter, results last; a `dim` is an i64 scalar. It must fill
@@ -207,6 +253,31 @@ typedef int dcg_host_function(void *user_data, const dcg_tensor *arguments, size
 DCG_API dcg_status dcg_context_register(dcg_context *context, const char *name,
                                         dcg_host_function *function, void *user_data,
                                         dcg_error *error);
+
+// ---- Buffers
+
+// `device` is one of the context's, such as a module's. The contents are undefined.
+DCG_API dcg_status dcg_buffer_create(dcg_context *context, const dcg_device_info *device,
+                                     uint64_t bytes, dcg_buffer **buffer, dcg_error *error);
+
+// The first bytes of the application's own memory, which must outlast the buffer. By back end,
+// `handle` is a pointer, a CUdeviceptr, an id<MTLBuffer>, or a VkBuffer with the usages
+// SHADER_DEVICE_ADDRESS, STORAGE_BUFFER, TRANSFER_SRC and TRANSFER_DST.
+DCG_API dcg_status dcg_buffer_wrap(dcg_context *context, const dcg_device_info *device,
+                                   void *handle, uint64_t bytes, dcg_buffer **buffer,
+                                   dcg_error *error);
+
+// No call may be using it.
+DCG_API void dcg_buffer_destroy(dcg_buffer *buffer);
+
+// As dcg_buffer_wrap takes it, for the application's own use between calls.
+DCG_API void *dcg_buffer_handle(const dcg_buffer *buffer);
+
+// Both return when the bytes have arrived, and take any offset.
+DCG_API dcg_status dcg_buffer_write(dcg_buffer *buffer, uint64_t offset, const void *source,
+                                    size_t bytes, dcg_error *error);
+DCG_API dcg_status dcg_buffer_read(const dcg_buffer *buffer, uint64_t offset, void *destination,
+                                   size_t bytes, dcg_error *error);
 
 // ---- Modules
 

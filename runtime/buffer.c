@@ -1,0 +1,102 @@
+// The public functions on buffers.
+#include "runtime/buffer.h"
+
+#include "runtime/devices.h"
+#include "runtime/error.h"
+#include "runtime/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static dcg_status give_memory(dcg_buffer *buffer, void *handle, dcg_error *error) {
+    if (!handle || buffer->bytes == 0) {
+        return dcgrt_reserve(buffer->device, MEMORY_DEVICE, buffer->bytes, "a buffer",
+                             &buffer->memory, error);
+    }
+    TRY(dcgrt_wrap(buffer->device, handle, buffer->bytes, &buffer->memory, error));
+    if (buffer->memory.address % DCG_BUFFER_ALIGNMENT != 0) {
+        return FAIL(error, DCG_ERROR_ARGUMENT,
+                    "the memory to wrap is misaligned: a buffer needs an address that %d divides",
+                    DCG_BUFFER_ALIGNMENT);
+    }
+    return DCG_OK;
+}
+
+// With new memory, unless there is a handle.
+static dcg_status make_buffer(dcg_context *context, const dcg_device_info *device, void *handle,
+                              uint64_t bytes, dcg_buffer **made, dcg_error *error) {
+    DeviceState *state = NULL;
+    TRY(dcgrt_open_described_device(context, device, &state, error));
+    dcg_buffer *buffer = malloc(sizeof *buffer);
+    if (!buffer) {
+        return FAIL_FOR_MEMORY(error);
+    }
+    *buffer = (dcg_buffer){.device = state, .bytes = bytes};
+    dcg_status status = give_memory(buffer, handle, error);
+    if (status == DCG_OK) {
+        *made = buffer;
+    } else {
+        dcg_buffer_destroy(buffer);
+    }
+    return status;
+}
+
+dcg_status dcg_buffer_create(dcg_context *context, const dcg_device_info *device, uint64_t bytes,
+                             dcg_buffer **buffer, dcg_error *error) {
+    if (!buffer) {
+        return FAIL_FOR_NULL(error, "place for the buffer");
+    }
+    *buffer = NULL;
+    return context && device ? make_buffer(context, device, NULL, bytes, buffer, error)
+                             : FAIL_FOR_NULL(error, "context or device");
+}
+
+dcg_status dcg_buffer_wrap(dcg_context *context, const dcg_device_info *device, void *handle,
+                           uint64_t bytes, dcg_buffer **buffer, dcg_error *error) {
+    if (!buffer) {
+        return FAIL_FOR_NULL(error, "place for the buffer");
+    }
+    *buffer = NULL;
+    return context && device && handle ? make_buffer(context, device, handle, bytes, buffer, error)
+                                       : FAIL_FOR_NULL(error, "context, device or handle");
+}
+
+void dcg_buffer_destroy(dcg_buffer *buffer) {
+    if (buffer) {
+        dcgrt_release(buffer->device, &buffer->memory);
+        free(buffer);
+    }
+}
+
+void *dcg_buffer_handle(const dcg_buffer *buffer) {
+    return buffer ? buffer->memory.handle : NULL;
+}
+
+static dcg_status check_range(const dcg_buffer *buffer, uint64_t offset, uint64_t bytes,
+                              dcg_error *error) {
+    if (buffer_holds(buffer, offset, bytes)) {
+        return DCG_OK;
+    }
+    return FAIL(error, DCG_ERROR_ARGUMENT,
+                "%" PRIu64 " bytes at offset %" PRIu64 " do not fit in a buffer of %" PRIu64, bytes,
+                offset, buffer->bytes);
+}
+
+dcg_status dcg_buffer_write(dcg_buffer *buffer, uint64_t offset, const void *source, size_t bytes,
+                            dcg_error *error) {
+    if (!buffer || (!source && bytes > 0)) {
+        return FAIL_FOR_NULL(error, "buffer or source");
+    }
+    TRY(check_range(buffer, offset, bytes, error));
+    return dcgrt_write(buffer->device, region_of(&buffer->memory, offset, bytes), source, error);
+}
+
+dcg_status dcg_buffer_read(const dcg_buffer *buffer, uint64_t offset, void *destination,
+                           size_t bytes, dcg_error *error) {
+    if (!buffer || (!destination && bytes > 0)) {
+        return FAIL_FOR_NULL(error, "buffer or destination");
+    }
+    TRY(check_range(buffer, offset, bytes, error));
+    return dcgrt_read(buffer->device, region_of(&buffer->memory, offset, bytes), destination,
+                      error);
+}

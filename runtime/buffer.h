@@ -1,0 +1,14 @@
+// A buffer that stays on a device.
+#pragma once
+
+#include "runtime/context.h"
+
+struct dcg_buffer {
+    DeviceState *device;
+    Memory memory;
+    uint64_t bytes; // its memory has some even if this is 0
+};
+
+static inline bool buffer_holds(const dcg_buffer *buffer, uint64_t offset, uint64_t bytes) {
+    return offset <= buffer->bytes && bytes <= buffer->bytes - offset;
+}

@@ -1,0 +1,14 @@
+// The drivers that this runtime has.
+#include "runtime/drivers/driver.h"
+
+const Driver *const dcgrt_drivers[] = {
+    // A vendor's own interface reaches more of its GPUs than Vulkan does. NVIDIA's:
+
+    // Apple's:
+
+    // Anyone's:
+
+    // Every machine has this one.
+    &dcgrt_cpu_driver,
+    NULL,
+};

@@ -1,0 +1,123 @@
+// Allocating device memory, and moving bytes between it and the host's.
+#include "runtime/memory.h"
+
+#include "runtime/error.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <string.h>
+
+// A transfer goes in pieces of this many bytes: so many that waiting for each costs little, and so
+// few that the mapped memory, which cannot be paged out, is not missed.
+enum { TRANSFER_PIECE_BYTES = 8 << 20 };
+
+static Memory new_memory(DeviceState *state, uint64_t bytes) {
+    return (Memory){.bytes = bytes,
+                    .serial = atomic_fetch_add(&state->context->last_serial, 1) + 1};
+}
+
+void dcgrt_release(DeviceState *state, Memory *memory) {
+    if (memory->bytes > 0) {
+        state->device->driver->release(state->device, memory);
+    }
+    *memory = (Memory){0};
+}
+
+static dcg_status fail_for_room(const Device *device, uint64_t bytes, const char *purpose,
+                                dcg_error *error) {
+    return FAIL(error, DCG_ERROR_MEMORY,
+                "out of memory for %s: %s (%s:%d) cannot give %" PRIu64 " bytes", purpose,
+                device->info.device_name, device->info.backend, device->info.index, bytes);
+}
+
+dcg_status dcgrt_reserve(DeviceState *state, MemoryKind kind, uint64_t bytes, const char *purpose,
+                         Memory *memory, dcg_error *error) {
+    bytes = bytes > 0 ? bytes : DCGX_ALIGNMENT;
+    if (bytes <= memory->bytes) {
+        return DCG_OK;
+    }
+    Device *device = state->device;
+    int64_t most = device->info.max_buffer_length < 0 ? INT64_MAX : device->info.max_buffer_length;
+    if (bytes > (uint64_t)most) {
+        fail_for_room(device, bytes, purpose, error);
+        dcgrt_append(error, ", as its max_buffer_length is %" PRId64, most);
+        return DCG_ERROR_MEMORY;
+    }
+    dcgrt_release(state, memory);
+    *memory = new_memory(state, bytes);
+    dcg_status status = device->driver->allocate(device, kind, memory, error);
+    if (status != DCG_OK) {
+        *memory = (Memory){0};
+    }
+    return status == DCG_ERROR_MEMORY ? fail_for_room(device, bytes, purpose, error) : status;
+}
+
+dcg_status dcgrt_wrap(DeviceState *state, void *handle, uint64_t bytes, Memory *memory,
+                      dcg_error *error) {
+    *memory = new_memory(state, bytes);
+    dcg_status status = state->device->driver->wrap(state->device, handle, memory, error);
+    if (status != DCG_OK) {
+        *memory = (Memory){0};
+    }
+    return status;
+}
+
+// ---- Transfers. Each has either a source or a destination on the host.
+
+static dcg_status transfer_piece(DeviceState *state, Region piece, const char *source,
+                                 char *destination, dcg_error *error) {
+    const Memory *staging = &state->transfer_staging;
+    Region staged = region_of(staging, 0, piece.bytes);
+    if (source) {
+        memcpy(staging->mapped, source, piece.bytes);
+    }
+    TRY(dcgrt_queue_copy(state->transfer_queue, source ? piece : staged, source ? staged : piece,
+                         error));
+    TRY(dcgrt_finish(state->transfer_queue, error));
+    if (destination) {
+        memcpy(destination, staging->mapped, piece.bytes);
+    }
+    return DCG_OK;
+}
+
+static dcg_status transfer_pieces(DeviceState *state, Region region, const char *source,
+                                  char *destination, dcg_error *error) {
+    if (!state->transfer_queue) {
+        TRY(dcgrt_create_queue(state, NULL, 0, &state->transfer_queue, error));
+    }
+    uint64_t most = region.bytes < TRANSFER_PIECE_BYTES ? region.bytes : TRANSFER_PIECE_BYTES;
+    TRY(dcgrt_reserve(state, MEMORY_MAPPED, most, "a transfer", &state->transfer_staging, error));
+    for (uint64_t done = 0; done < region.bytes; done += most) {
+        Region piece = region;
+        piece.address += done;
+        piece.bytes = region.bytes - done < most ? region.bytes - done : most;
+        dcgrt_begin_run(state->transfer_queue, NULL);
+        TRY(transfer_piece(state, piece, source ? source + done : NULL,
+                           destination ? destination + done : NULL, error));
+    }
+    return DCG_OK;
+}
+
+static dcg_status transfer(DeviceState *state, Region region, const char *source, char *destination,
+                           dcg_error *error) {
+    if (region.bytes == 0) {
+        return DCG_OK;
+    }
+    if (state->device->driver->runs_on_host) {
+        char *resident = host_pointer(&region);
+        memmove(source ? resident : destination, source ? source : resident, region.bytes);
+        return DCG_OK;
+    }
+    pthread_mutex_lock(&state->transfer_lock);
+    dcg_status status = transfer_pieces(state, region, source, destination, error);
+    pthread_mutex_unlock(&state->transfer_lock);
+    return status;
+}
+
+dcg_status dcgrt_write(DeviceState *state, Region region, const void *source, dcg_error *error) {
+    return transfer(state, region, source, NULL, error);
+}
+
+dcg_status dcgrt_read(DeviceState *state, Region region, void *destination, dcg_error *error) {
+    return transfer(state, region, NULL, destination, error);
+}
