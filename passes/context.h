@@ -21,6 +21,8 @@
     X(MERGED,          "independent_nodes_merged") \
     X(FLATTENED,       "loops_flattened") \
     X(CONFINED,        "reducers_made_conditional") \
+    X(PRODUCT_TILED,   "products_in_shared_tiles") \
+    X(WIDENED,         "kernels_with_wide_accesses") \
     X(COPY_REMOVED,    "copies_removed") \
     X(IN_PLACE,        "updates_in_place") \
     X(SWAPPED,         "buffers_swapped") \

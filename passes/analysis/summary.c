@@ -2,6 +2,8 @@
 #include "passes/analysis/summary.h"
 
 #include "passes/cost/cost.h"
+#include "passes/schedule/products.h"
+#include "passes/schedule/strips.h"
 
 #include <math.h>
 
@@ -12,8 +14,26 @@ static void describe_indices(Text *text, const SymbolList *indices) {
     }
 }
 
+static void describe_product_tiles(Text *text, const ProductTiling *tiling) {
+    const Contraction *contraction = &tiling->products.items[0].contraction;
+    TileSide rows = tiling->sides[SIDE_ROWS];
+    TileSide columns = tiling->sides[SIDE_COLUMNS];
+    text_format(text, "groups over tiles of %d rows (", side_length(rows));
+    describe_indices(text, &contraction->sides[SIDE_ROWS]);
+    text_format(text, ") by %d columns (", side_length(columns));
+    describe_indices(text, &contraction->sides[SIDE_COLUMNS]);
+    text_format(text, ")%s", contraction->batch.count > 0 ? " for each " : "");
+    describe_indices(text, &contraction->batch);
+    text_format(text, "; %d by %d sums in each thread and %d terms at a time, because %s",
+                rows.block, columns.block, tiling->slab_depth, tiling->reason);
+}
+
 static const char *describe_loops(const Context *context, const Nest *nest) {
     Text text = {.arena = context->ir->arena};
+    if (nest->product_tiling) {
+        describe_product_tiles(&text, nest->product_tiling);
+        return text_string(&text);
+    }
     const char *worker = "task";
     if (target_has_groups(context->target)) {
         worker = nest->task_is_thread ? "thread" : "group";
@@ -27,6 +47,11 @@ static const char *describe_loops(const Context *context, const Nest *nest) {
     if (nest->spread_index && !target_has_groups(context->target)) {
         text_format(&text, "; %d lanes along %s", nest_lanes(nest, nest->spread_index),
                     nest->spread_index->name);
+    }
+    if (nest->strips) {
+        text_format(
+            &text, "; %d elements in each access, because rows are %s", nest->strips->length,
+            poly_equals(nest->strips->is_aligned, 1) ? "aligned" : "aligned at the hinted sizes");
     }
     if (nest->sweeps.count > 1) {
         text_format(&text, "; %d sweeps in each", nest->sweeps.count);

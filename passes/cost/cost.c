@@ -45,6 +45,7 @@ static Work estimate(const Estimator *estimator, const Nest *nest, Nest *chosen)
     estimator->workspace->on_exhaustion = estimator->ir->arena->on_exhaustion;
     measure_instructions(estimator, nest, chosen, &work);
     measure_traffic(estimator, nest, &work);
+    consider_product_tiles(estimator, nest, chosen, &work);
     arena_clear(estimator->workspace);
     return work;
 }

@@ -243,6 +243,19 @@ static Body sweep_body(Counter *counter, Body body, const Sweep *sweep) {
     return body;
 }
 
+double point_instructions(const Estimator *estimator, const ExprList *exprs, const Symbol *lane,
+                          const ExprList *known) {
+    Counter counter = {.estimator = estimator};
+    Body body = spread_over(&counter, (Body){0}, lane);
+    FOR_EACH (expr, *known) {
+        map_put(estimator->workspace, &body.seen, *expr, *expr);
+    }
+    FOR_EACH (expr, *exprs) {
+        add_expr(&counter, &body, *expr);
+    }
+    return body.each_pass;
+}
+
 // One point of the grid, where no index of the grid is spread.
 static double sweep_cost(Counter *counter, const Nest *nest, const Sweep *sweep) {
     const Estimator *estimator = counter->estimator;

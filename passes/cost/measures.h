@@ -10,6 +10,14 @@ void measure_instructions(const Estimator *estimator, const Nest *nest, Nest *ch
 // Adds `operations`, `bytes` and `scratch_bytes`.
 void measure_traffic(const Estimator *estimator, const Nest *nest, Work *work);
 
+// Replaces a whole estimate, and what `chosen` says, if a GPU does better with its products in
+// tiles.
+void consider_product_tiles(const Estimator *estimator, const Nest *nest, Nest *chosen, Work *work);
+
+// One evaluation of some expressions in lanes along an index, where those `known` cost nothing.
+double point_instructions(const Estimator *estimator, const ExprList *exprs, const Symbol *lane,
+                          const ExprList *known);
+
 // The lanes of one vector of f32, or the threads of a group.
 int native_lanes(const Target *target);
 

@@ -72,6 +72,17 @@ void emit_set(Lowering *lowering, Value variable, Value value) {
     emit_instruction(lowering, OP_SET, variable->type, variable->lanes, 2, operands);
 }
 
+void name_last(Lowering *lowering, const char *name) {
+    LAST(*lowering->scope->block)->name = name;
+}
+
+const Symbol *declare_thread(Lowering *lowering) {
+    const Poly *threads = poly_constant(lowering->ir, lowering->kernel->group_threads);
+    const Symbol *thread = symbol_index(lowering->ir, "thread", threads);
+    bind_value(lowering, thread, emit_nullary(lowering, OP_THREAD));
+    return thread;
+}
+
 Value masked(Lowering *lowering, Value condition) {
     Value mask = lowering->scope->mask;
     if (!mask || !condition) {
@@ -110,6 +121,12 @@ Value open_for(Lowering *lowering, const char *name, Value begin, Value end, Val
     loop->name = name;
     open_body(lowering, loop);
     return loop;
+}
+
+Value open_count(Lowering *lowering, const char *name, int64_t count) {
+    Value begin = emit_index(lowering, 0);
+    Value end = emit_index(lowering, count);
+    return open_for(lowering, name, begin, end, emit_index(lowering, 1));
 }
 
 void close_scope(Lowering *lowering) {

@@ -19,12 +19,8 @@ static SymbolList task_indices(Lowering *lowering, const Symbol *stretched) {
     return indices;
 }
 
-static void name_last(Lowering *lowering, const char *name) {
-    LAST(*lowering->scope->block)->name = name;
-}
-
 // There is a task, so no extent is 0.
-static void bind_task_indices(Lowering *lowering, const SymbolList *indices, Value task) {
+void bind_task_indices(Lowering *lowering, const SymbolList *indices, Value task) {
     for (int i = indices->count - 1; i > 0; i--) {
         const Symbol *index = indices->items[i];
         Value extent = lower_poly(lowering, index->extent);
@@ -99,6 +95,12 @@ Dispatch lower_nest(Context *context, const Nest *nest, const Storage *storage, 
     lowering.dispatch.kernel = kernel;
     lowering.dispatch.work_ns = one_core_ns_in_sizes(ir, context->target, nest, nest->work);
     allot_scratch(&lowering);
-    lower_grid(&lowering);
+    if (nest->product_tiling) {
+        lower_tiled_products(&lowering);
+    } else if (nest->strips) {
+        lower_nest_in_strips(&lowering);
+    } else {
+        lower_grid(&lowering);
+    }
     return lowering.dispatch;
 }

@@ -48,6 +48,8 @@ Value emit_variable(Lowering *lowering, const char *name, Value initial, int lan
 Value emit_get(Lowering *lowering, Value variable);
 void emit_set(Lowering *lowering, Value variable, Value value);
 Value with_lanes(Lowering *lowering, Value value, int lanes);
+void name_last(Lowering *lowering, const char *name);
+const Symbol *declare_thread(Lowering *lowering); // an index that is bound to the thread's number
 
 // The condition in the lanes that count; either may be null for true.
 Value masked(Lowering *lowering, Value condition);
@@ -56,6 +58,7 @@ Value in_any_lane(Lowering *lowering, Value condition); // of those that count
 void open_scope(Lowering *lowering);
 void open_if(Lowering *lowering, Value condition);
 Value open_for(Lowering *lowering, const char *name, Value begin, Value end, Value step);
+Value open_count(Lowering *lowering, const char *name, int64_t count);
 void close_scope(Lowering *lowering);
 void bind_value(Lowering *lowering, const void *key, const void *value);
 const void *bound_to(const Lowering *lowering, const void *key); // or null
@@ -83,10 +86,20 @@ Value lower_read(Lowering *lowering, const Expr *read);
 void lower_store(Lowering *lowering, const Stage *stage, Value value);
 void lower_prefetch(Lowering *lowering, const Expr *read);
 const KernelBuffer *exchange_area(Lowering *lowering, Type type, int state);
+KernelBuffer *device_buffer(Lowering *lowering, const Tensor *tensor);
+KernelBuffer *shared_buffer(Lowering *lowering, const char *name, Type type, int64_t length);
+Value from_stored(Lowering *lowering, Type type, Value stored); // a bool is stored as a u8
+Value to_stored(Lowering *lowering, Value value);
 Value emit_load(Lowering *lowering, const KernelBuffer *buffer, Type type, int lanes, Value offset,
                 Value mask);
 void emit_store(Lowering *lowering, const KernelBuffer *buffer, Value offset, Value value,
                 Value mask);
+
+// wide.c: with groups, `lanes` consecutive scalars at an offset that is a multiple of that.
+void emit_wide_load(Lowering *lowering, const KernelBuffer *buffer, Value offset, int lanes,
+                    Value *values);
+void lower_wide_read(Lowering *lowering, const Expr *read, int lanes, Value *values);
+void lower_wide_store(Lowering *lowering, const Expr *element, int lanes, const Value *values);
 
 // loops.c
 
@@ -131,3 +144,10 @@ Value open_groups_tasks(Lowering *lowering, const char *name, const Poly *task_c
 
 // sweeps.c
 void lower_sweep(Lowering *lowering, const Sweep *sweep);
+
+// grid.c: binds the indices to their values at a row-major position.
+void bind_task_indices(Lowering *lowering, const SymbolList *indices, Value task);
+
+// products.c and strips.c: a whole nest that has one of these forms.
+void lower_tiled_products(Lowering *lowering);
+void lower_nest_in_strips(Lowering *lowering);

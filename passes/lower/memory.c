@@ -19,7 +19,7 @@ static KernelBuffer *add_buffer(Lowering *lowering, const char *name, Type type,
 }
 
 // Tensors that share a buffer share a binding, so that no two bindings overlap.
-static KernelBuffer *device_buffer(Lowering *lowering, const Tensor *tensor) {
+KernelBuffer *device_buffer(Lowering *lowering, const Tensor *tensor) {
     int number = buffer_of(lowering->storage, tensor);
     const Buffer *key = &lowering->storage->buffers.items[number];
     KernelBuffer *buffer = map_get(&lowering->homes, key);
@@ -29,6 +29,13 @@ static KernelBuffer *device_buffer(Lowering *lowering, const Tensor *tensor) {
         PUSH(lowering->ir->arena, lowering->dispatch.buffers, number);
         map_put(lowering->ir->arena, &lowering->homes, key, buffer);
     }
+    return buffer;
+}
+
+KernelBuffer *shared_buffer(Lowering *lowering, const char *name, Type type, int64_t length) {
+    KernelBuffer *buffer = add_buffer(lowering, name, type, SPACE_SHARED);
+    buffer->length = length;
+    buffer->is_written = true;
     return buffer;
 }
 
@@ -91,12 +98,24 @@ const KernelBuffer *exchange_area(Lowering *lowering, Type type, int state) {
     const int key[] = {(int)stored_type(type), state};
     KernelBuffer *area = table_get(&lowering->exchange_areas, key, sizeof key);
     if (!area) {
-        area = add_buffer(lowering, "partial", type, SPACE_SHARED);
-        area->length = lowering->target->group_threads;
-        area->is_written = true;
+        area = shared_buffer(lowering, "partial", type, lowering->target->group_threads);
         table_put(lowering->ir->arena, &lowering->exchange_areas, key, sizeof key, area);
     }
     return area;
+}
+
+Value from_stored(Lowering *lowering, Type type, Value stored) {
+    if (type != TYPE_BOOL) {
+        return stored;
+    }
+    Value byte = emit_unary(lowering, OP_CONVERT, TYPE_I32, stored);
+    return emit_binary(lowering, OP_NOT_EQUAL, byte,
+                       lower(lowering, expr_integer(lowering->ir, TYPE_I32, 0)));
+}
+
+Value to_stored(Lowering *lowering, Value value) {
+    Type type = stored_type(value->type);
+    return type == value->type ? value : emit_unary(lowering, OP_CONVERT, type, value);
 }
 
 Value emit_load(Lowering *lowering, const KernelBuffer *buffer, Type type, int lanes, Value offset,
@@ -105,19 +124,12 @@ Value emit_load(Lowering *lowering, const KernelBuffer *buffer, Type type, int l
     Instruction *load =
         emit_instruction(lowering, OP_LOAD, buffer->type, lanes, mask ? 2 : 1, operands);
     load->buffer = buffer;
-    if (type != TYPE_BOOL) {
-        return load;
-    }
-    Value byte = emit_unary(lowering, OP_CONVERT, TYPE_I32, load);
-    return emit_binary(lowering, OP_NOT_EQUAL, byte,
-                       lower(lowering, expr_integer(lowering->ir, TYPE_I32, 0)));
+    return from_stored(lowering, type, load);
 }
 
 void emit_store(Lowering *lowering, const KernelBuffer *buffer, Value offset, Value value,
                 Value mask) {
-    if (value->type == TYPE_BOOL) {
-        value = emit_unary(lowering, OP_CONVERT, buffer->type, value);
-    }
+    value = to_stored(lowering, value);
     Value operands[] = {offset, value, mask ? with_lanes(lowering, mask, value->lanes) : NULL};
     emit_instruction(lowering, OP_STORE, buffer->type, value->lanes, mask ? 3 : 2, operands)
         ->buffer = buffer;

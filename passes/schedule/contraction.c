@@ -17,15 +17,6 @@ static const Expr *resolved(const Finder *finder, const Expr *expr) {
     return expr;
 }
 
-static bool is_stage_of(const Sweep *sweep, const Tensor *tensor) {
-    FOR_EACH (stage, sweep->stages) {
-        if (stage->node->result == tensor) {
-            return true;
-        }
-    }
-    return false;
-}
-
 // A factor is evaluated many times over, and before any of the sweep's stages.
 static bool can_be_factor(const Finder *finder, const Expr *expr, Map *seen) {
     expr = resolved(finder, expr);
@@ -34,7 +25,7 @@ static bool can_be_factor(const Finder *finder, const Expr *expr, Map *seen) {
     }
     map_put(finder->arena, seen, expr, expr);
     bool can =
-        !expr->has_loop && !(expr->op == OP_READ && is_stage_of(finder->sweep, expr->tensor));
+        !expr->has_loop && !(expr->op == OP_READ && sweep_computes(finder->sweep, expr->tensor));
     for (int i = 0; can && i < expr->operand_count; i++) {
         can = can_be_factor(finder, expr->operands[i], seen);
     }

@@ -2,6 +2,7 @@
 // in the kernels made so far. A node only ever joins a kernel that runs no later than all of its
 // readers, so the kernels are in a valid order by construction.
 #include "passes/schedule/choice.h"
+#include "passes/schedule/strips.h"
 
 #include <math.h>
 
@@ -165,6 +166,8 @@ ActionList schedule_graph(Context *context) {
         finish_inlining(&scheduler.index, nest);
         flatten_loops(context, nest);
         nest->work = choose_lanes(&scheduler.estimator, nest);
+        context->counts[DID_PRODUCT_TILED] += nest->product_tiling != NULL;
+        choose_strips(context, nest);
         confine_conditional_loops(context, nest);
     }
     return actions;

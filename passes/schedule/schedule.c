@@ -32,6 +32,20 @@ bool nest_is_sequential(const Nest *nest) {
     return LAST(LAST(nest->sweeps)->stages).node->kind != NODE_DEFINE;
 }
 
+bool nest_is_pointwise(const Nest *nest) {
+    return nest->sweeps.count == 1 && nest->sweeps.items[0]->indices.count == nest->grid.count &&
+           !nest_is_sequential(nest);
+}
+
+bool sweep_computes(const Sweep *sweep, const Tensor *tensor) {
+    FOR_EACH (stage, sweep->stages) {
+        if (stage->node->result == tensor) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const Node *nest_update(const Nest *nest) {
     const Node *node = LAST(LAST(nest->sweeps)->stages).node;
     return node->kind == NODE_UPDATE ? node : NULL;

@@ -37,6 +37,9 @@ typedef struct {
     double tasks;         // that could run side by side
 } Work;
 
+typedef struct ProductTiling ProductTiling;
+typedef struct Strips Strips;
+
 typedef struct {
     SymbolList grid;
     ARRAY(Sweep *) sweeps;
@@ -50,6 +53,9 @@ typedef struct {
     int64_t task_length;        // with vectors: how far one task goes along `spread_index`
     bool task_is_thread;        // with groups: one thread does a task, and not one group
     Work work;
+    // With groups, at most one of these may replace the plain way to run the grid.
+    const ProductTiling *product_tiling;
+    const Strips *strips;
 
     Map names; // of the expressions that are the elements of inlined tensors
 } Nest;
@@ -88,6 +94,11 @@ SymbolList inner_indices(Arena *arena, const Nest *nest, const Sweep *sweep);
 
 // Whether it is a scan or an update, whose inner loops must run in order.
 bool nest_is_sequential(const Nest *nest);
+
+// Whether it has one sweep, all of whose points are independent tasks.
+bool nest_is_pointwise(const Nest *nest);
+
+bool sweep_computes(const Sweep *sweep, const Tensor *tensor);
 
 // The update that the nest performs, or null.
 const Node *nest_update(const Nest *nest);

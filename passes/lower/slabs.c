@@ -1,0 +1,194 @@
+// A slab has a line for each term. The places of one thread's block are far apart in the tile, but
+// have neighbouring *slots* in a line, so that a wide load reads several.
+#include "passes/lower/slabs.h"
+
+#include "passes/schedule/strips.h"
+
+static const Poly *quotient(Ir *ir, const Poly *a, int divisor) {
+    return poly_apply(ir, OP_DIVIDE, a, poly_constant(ir, divisor));
+}
+
+static const Poly *remainder_of(Ir *ir, const Poly *a, int divisor) {
+    return poly_apply(ir, OP_MODULO, a, poly_constant(ir, divisor));
+}
+
+static int line_length(const Slab *slab) {
+    return side_length(slab->shape) + SLAB_PADDING;
+}
+
+static const Poly *place_of_slot(Ir *ir, const Slab *slab, const Poly *slot) {
+    const Poly *load = quotient(ir, slot, slab->lanes);
+    const Poly *in_block = poly_scale(ir, quotient(ir, load, slab->shape.threads), slab->lanes);
+    in_block = poly_add(ir, in_block, remainder_of(ir, slot, slab->lanes));
+    return poly_add(ir, poly_scale(ir, in_block, slab->shape.threads),
+                    remainder_of(ir, load, slab->shape.threads));
+}
+
+typedef struct {
+    const Poly *term;
+    const Poly *slot;
+    const Poly *place;
+} Position;
+
+// Numbers a slab's values so that neighbours are neighbours in memory, and meet in no bank. This
+// only reorders a number's bits, so the position of a thread's later values is a constant away from
+// that of its first.
+static Position position_of(Ir *ir, const Slab *slab, const Poly *number) {
+    int run = slab->product->is_fetched_along_depth[slab->side] ? SHALLOWEST_SLAB : 1;
+    int length = side_length(slab->shape);
+    const Poly *whole_runs = poly_scale(ir, quotient(ir, number, run * length), run);
+    const Poly *slot = remainder_of(ir, quotient(ir, number, run), length);
+    return (Position){poly_add(ir, whole_runs, remainder_of(ir, number, run)), slot,
+                      place_of_slot(ir, slab, slot)};
+}
+
+// Each index as a function of its list's row-major position. As with a reshape, these cancel where
+// a read's offset is added up again.
+static const Poly **indices_at(Ir *ir, const SymbolList *indices, const Symbol *position) {
+    const Poly **values = NEW_ARRAY(ir->arena, const Poly *, indices->count);
+    values[0] = poly_symbol(ir, position);
+    for (int i = indices->count - 1; i > 0; i--) {
+        const Poly *extent = indices->items[i]->extent;
+        const Poly *outer = poly_apply(ir, OP_DIVIDE, values[0], extent);
+        values[i] = poly_subtract(ir, values[0], poly_multiply(ir, outer, extent));
+        values[0] = outer;
+    }
+    return values;
+}
+
+static void bind_indices(Substitution *substitution, const SymbolList *indices,
+                         const Symbol *position) {
+    const Poly **values = indices_at(substitution->ir, indices, position);
+    for (int i = 0; i < indices->count; i++) {
+        substitution_bind(substitution, indices->items[i], expr_poly(substitution->ir, values[i]));
+    }
+}
+
+// A tile that overhangs its side repeats the last place, which is safe to read and to check.
+static const Symbol *declare_place(Lowering *lowering, const Slab *slab, Value first,
+                                   const Poly *place) {
+    Ir *ir = lowering->ir;
+    const SymbolList *indices = &slab->product->contraction.sides[slab->side];
+    const Poly *extent = indices_point_count(ir, indices);
+    Value value = emit_binary(lowering, OP_ADD, first, lower_poly(lowering, place));
+    if (!poly_equals(remainder_of(ir, extent, side_length(slab->shape)), 0)) {
+        Value last = lower_poly(lowering, poly_offset(ir, extent, -1));
+        value = emit_binary(lowering, OP_MIN, value, last);
+    }
+    const Symbol *symbol = symbol_index(ir, LAST(*indices)->name, extent);
+    name_last(lowering, symbol->name);
+    bind_value(lowering, symbol, value);
+    // No back end's compiler would move the divisions out of the loop over the depth.
+    lower_poly(lowering, indices_at(ir, indices, symbol)[0]);
+    return symbol;
+}
+
+static void plan_fetches(Lowering *lowering, Slab *slab, Value first) {
+    Ir *ir = lowering->ir;
+    Position own = position_of(ir, slab, poly_symbol(ir, slab->thread));
+    Map symbols = {0};
+    for (int number = 0; number < side_length(slab->shape) * slab->depth;
+         number += lowering->kernel->group_threads) {
+        Position step = position_of(ir, slab, poly_constant(ir, number));
+        const Poly *place = poly_add(ir, own.place, step.place);
+        if (!map_get(&symbols, place)) {
+            map_put(ir->arena, &symbols, place, declare_place(lowering, slab, first, place));
+        }
+        PUSH(ir->arena, slab->fetches,
+             (Fetch){.term = poly_add(ir, own.term, step.term),
+                     .slot = poly_add(ir, own.slot, step.slot),
+                     .along_side = map_get(&symbols, place)});
+    }
+}
+
+Slab slab_create(Lowering *lowering, const Product *product, Side side, const Symbol *thread,
+                 Value first) {
+    const ProductTiling *tiling = lowering->nest->product_tiling;
+    Type type = product->contraction.sum->type;
+    Slab slab = {product, side, tiling->sides[side], tiling->slab_depth, .thread = thread};
+    slab.lanes = widest_access(type) < slab.shape.block ? widest_access(type) : slab.shape.block;
+    slab.buffer = shared_buffer(lowering, side == SIDE_ROWS ? "row_slab" : "column_slab", type,
+                                slab.depth * line_length(&slab));
+    plan_fetches(lowering, &slab, first);
+    return slab;
+}
+
+// A thin slab has fewer values than the group has threads.
+static void open_if_in_slab(Lowering *lowering, const Slab *slab) {
+    int values = side_length(slab->shape) * slab->depth;
+    if (values < lowering->kernel->group_threads) {
+        Value thread = bound_to(lowering, slab->thread);
+        open_if(lowering, emit_binary(lowering, OP_LESS, thread, emit_index(lowering, values)));
+    } else {
+        open_scope(lowering);
+    }
+}
+
+static const Expr *factor_at(Ir *ir, const Slab *slab, const Symbol *place, const Symbol *term) {
+    const Contraction *contraction = &slab->product->contraction;
+    Substitution substitution = {.ir = ir};
+    bind_indices(&substitution, &contraction->sides[slab->side], place);
+    bind_indices(&substitution, &contraction->depth, term);
+    return expr_substitute(&substitution, contraction->factors[slab->side]);
+}
+
+// Makes all of a thread's fetches at one term of the slab.
+static void fetch_term(Lowering *lowering, const Slab *slab, Value start, const Poly *in_slab) {
+    Ir *ir = lowering->ir;
+    const Contraction *contraction = &slab->product->contraction;
+    const Symbol *term =
+        symbol_index(ir, LAST(contraction->depth)->name, contraction_depth(ir, contraction));
+    Value value = emit_binary(lowering, OP_ADD, start, lower_poly(lowering, in_slab));
+    name_last(lowering, term->name);
+    open_if(lowering, emit_binary(lowering, OP_LESS, value, lower_poly(lowering, term->extent)));
+    bind_value(lowering, term, value);
+    FOR_EACH (fetch, slab->fetches) {
+        if (fetch->term == in_slab) {
+            const Expr *factor = factor_at(ir, slab, fetch->along_side, term);
+            emit_set(lowering, fetch->variable, lower(lowering, factor));
+        }
+    }
+    close_scope(lowering);
+}
+
+void slab_fetch(Lowering *lowering, Slab *slab, Value start) {
+    Value zero = lower(lowering, expr_integer(lowering->ir, slab->buffer->type, 0));
+    FOR_EACH (fetch, slab->fetches) {
+        fetch->variable = emit_variable(lowering, "fetched", zero, 1);
+    }
+    open_if_in_slab(lowering, slab);
+    Map done = {0};
+    FOR_EACH (fetch, slab->fetches) {
+        if (!map_get(&done, fetch->term)) {
+            map_put(lowering->ir->arena, &done, fetch->term, fetch);
+            fetch_term(lowering, slab, start, fetch->term);
+        }
+    }
+    close_scope(lowering);
+}
+
+void slab_store(Lowering *lowering, const Slab *slab) {
+    Ir *ir = lowering->ir;
+    open_if_in_slab(lowering, slab);
+    FOR_EACH (fetch, slab->fetches) {
+        const Poly *line = poly_scale(ir, fetch->term, line_length(slab));
+        Value offset = lower_poly(lowering, poly_add(ir, line, fetch->slot));
+        emit_store(lowering, slab->buffer, offset, emit_get(lowering, fetch->variable), NULL);
+    }
+    close_scope(lowering);
+}
+
+Value *slab_read(Lowering *lowering, const Slab *slab, Value term, Value owner) {
+    Value *values = NEW_ARRAY(lowering->ir->arena, Value, slab->shape.block);
+    Value line = emit_binary(lowering, OP_MULTIPLY, term, emit_index(lowering, line_length(slab)));
+    Value slot = emit_binary(lowering, OP_MULTIPLY, owner, emit_index(lowering, slab->lanes));
+    Value offset = emit_binary(lowering, OP_ADD, line, slot);
+    for (int first = 0; first < slab->shape.block; first += slab->lanes) {
+        if (first > 0) {
+            Value step = emit_index(lowering, slab->shape.threads * slab->lanes);
+            offset = emit_binary(lowering, OP_ADD, offset, step);
+        }
+        emit_wide_load(lowering, slab->buffer, offset, slab->lanes, values + first);
+    }
+    return values;
+}
