@@ -37,6 +37,9 @@
 //   LOAD offset [mask]            From `buffer`; the offset is an i64 and counts elements. With a
 //   STORE offset value [mask]     scalar offset the lanes are consecutive, and with a vector each
 //                                 has its own. A lane that is off touches no memory and loads 0.
+//                                 Without groups, a mask or a vector of offsets, lanes may be a
+//                                 `stride` apart: -1, or for a LOAD any number. That may touch
+//                                 the elements between them.
 //   ATOMIC offset value [mask]    With groups: combines a scalar into an element, in one step and
 //   in
 //                                 no particular order. `bits` is OP_ADD, OP_MIN or OP_MAX for i32
@@ -96,6 +99,7 @@ struct Instruction {
     const Instruction *operands[3];
     Bits bits;
     const KernelBuffer *buffer;
+    int stride;       // 0 for consecutive lanes
     const char *name; // the user's name for this value, like a buffer's; usually null
     InstructionList body;
 };

@@ -14,6 +14,7 @@
     X(SPLIT,           "reducers_split") \
     X(MULTIPLY_ADD,    "multiply_adds_formed") \
     X(NARROWED,        "tensors_narrowed") \
+    X(STEPS_JOINED,    "repeats_unrolled") \
     X(INLINED,         "tensors_inlined") \
     X(RECOMPUTED,      "tensors_recomputed") \
     X(SCRATCH,         "tensors_in_scratch") \

@@ -183,6 +183,10 @@ static const char *access_fault(const Instruction *access) {
     if (mask && (mask->type != TYPE_BOOL || mask->lanes != value->lanes)) {
         return "needs a mask of one bool for each lane";
     }
+    if (access->stride != 0 && (mask || offset->lanes > 1 || value->lanes == 1 ||
+                                (access->op != OP_LOAD && access->stride != -1))) {
+        return "cannot have that stride";
+    }
     return unless(access->op == OP_LOAD || access->buffer->is_written,
                   "is to a buffer that is not marked as written");
 }
@@ -269,7 +273,8 @@ static bool computes_with_vectors(const Instruction *instruction) {
     switch (instruction->op) {
     case OP_LOAD:
     case OP_STORE:
-        return has_vector && (access_mask(instruction) || instruction->operands[0]->lanes > 1);
+        return has_vector && (access_mask(instruction) || instruction->stride != 0 ||
+                              instruction->operands[0]->lanes > 1);
     case OP_SPLAT:
     case OP_LANE:
     case OP_WITH_LANE:

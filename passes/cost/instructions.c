@@ -4,6 +4,7 @@
 #include "passes/schedule/access.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 // In instructions, unless the name says otherwise.
 enum {
@@ -95,14 +96,19 @@ static double poly_cost(Counter *counter, Body *body, const Poly *poly) {
     return cost;
 }
 
-static double access_cost(Counter *counter, Body *body, const Expr *read) {
+static double access_cost(Counter *counter, Body *body, const Expr *read, bool is_store) {
     Ir *ir = counter->estimator->ir;
     Layout layout = row_major_layout(ir, read->tensor);
     const Expr *offset = read_offset(ir, read, &layout);
     add_expr(counter, body, offset);
     add_expr(counter, body, read_guard(read));
-    bool is_scattered = access_pattern(ir, offset, body->lane, body->varying) == ACCESS_SCATTERED;
-    return is_scattered ? lane_by_lane(counter, body) : 1;
+    if (access_pattern(ir, offset, body->lane, body->varying) != ACCESS_SCATTERED) {
+        return 1;
+    }
+    int stride = short_stride(ir, offset, body->lane, is_store);
+    bool shuffles = stride != 0 && expr_is_true(read_guard(read)) &&
+                    !target_has_groups(counter->estimator->target);
+    return shuffles ? 2 * abs(stride) : lane_by_lane(counter, body);
 }
 
 static int vectors_in_flight(const Body *body, bool accumulates) {
@@ -229,7 +235,7 @@ static void add_expr(Counter *counter, Body *body, const Expr *expr) {
         body->varying = with_binders(counter->estimator->ir, body->varying, expr, 0);
     }
     double cost = expr->op == OP_POLY   ? poly_cost(counter, body, expr->poly)
-                  : expr->op == OP_READ ? access_cost(counter, body, expr)
+                  : expr->op == OP_READ ? access_cost(counter, body, expr, false)
                                         : operation_cost(counter, body, expr);
     body->size += cost;
     charge(body, expr, cost);
@@ -238,7 +244,7 @@ static void add_expr(Counter *counter, Body *body, const Expr *expr) {
 static Body sweep_body(Counter *counter, Body body, const Sweep *sweep) {
     FOR_EACH (stage, sweep->stages) {
         add_expr(counter, &body, stage->value);
-        body.each_pass += access_cost(counter, &body, stage->element);
+        body.each_pass += access_cost(counter, &body, stage->element, true);
     }
     return body;
 }

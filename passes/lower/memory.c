@@ -118,13 +118,25 @@ Value to_stored(Lowering *lowering, Value value) {
     return type == value->type ? value : emit_unary(lowering, OP_CONVERT, type, value);
 }
 
+typedef struct {
+    Value offset;
+    Value mask;
+    int lanes;
+    int stride;
+} Address;
+
+static Value load_from(Lowering *lowering, const KernelBuffer *buffer, Type type, Address address) {
+    Value mask = address.mask ? with_lanes(lowering, address.mask, address.lanes) : NULL;
+    Instruction *load = emit_instruction(lowering, OP_LOAD, buffer->type, address.lanes,
+                                         mask ? 2 : 1, (Value[]){address.offset, mask});
+    load->buffer = buffer;
+    load->stride = address.stride;
+    return from_stored(lowering, type, load);
+}
+
 Value emit_load(Lowering *lowering, const KernelBuffer *buffer, Type type, int lanes, Value offset,
                 Value mask) {
-    Value operands[] = {offset, mask ? with_lanes(lowering, mask, lanes) : NULL};
-    Instruction *load =
-        emit_instruction(lowering, OP_LOAD, buffer->type, lanes, mask ? 2 : 1, operands);
-    load->buffer = buffer;
-    return from_stored(lowering, type, load);
+    return load_from(lowering, buffer, type, (Address){offset, mask, lanes, 0});
 }
 
 void emit_store(Lowering *lowering, const KernelBuffer *buffer, Value offset, Value value,
@@ -135,35 +147,32 @@ void emit_store(Lowering *lowering, const KernelBuffer *buffer, Value offset, Va
         ->buffer = buffer;
 }
 
-typedef struct {
-    Value offset;
-    Value mask;
-    int lanes;
-} Address;
-
 static const Expr *in_first_lane(Lowering *lowering, const Expr *offset) {
     const Scope *scope = lowering->scope;
     return expr_replace(lowering->ir, offset, scope->lane_index,
                         expr_symbol(lowering->ir, scope->first_lane));
 }
 
-static Address lower_address(Lowering *lowering, const Expr *read, const Home *home) {
+static Address lower_address(Lowering *lowering, const Expr *read, const Home *home,
+                             bool is_store) {
     Ir *ir = lowering->ir;
     const Scope *scope = lowering->scope;
     Value guard = expr_is_true(read_guard(read)) ? NULL : lower(lowering, read_guard(read));
     const Expr *offset = read_offset(ir, read, &home->layout);
     AccessPattern pattern = access_pattern(ir, offset, scope->lane_index, scope->varying);
     if (pattern == ACCESS_UNIFORM) {
-        return (Address){lower(lowering, offset), guard ? in_any_lane(lowering, guard) : NULL, 1};
+        return (Address){lower(lowering, offset), guard ? in_any_lane(lowering, guard) : NULL, 1,
+                         0};
     }
-    if (pattern == ACCESS_CONSECUTIVE) {
-        offset = in_first_lane(lowering, offset);
+    Address address = {.mask = masked(lowering, guard), .lanes = scope->lanes};
+    if (pattern == ACCESS_SCATTERED && !address.mask) {
+        address.stride = short_stride(ir, offset, scope->lane_index, is_store);
     }
-    Value value = lower(lowering, offset);
-    if (pattern == ACCESS_SCATTERED) {
-        value = emit_lane_offsets(lowering, home->buffer, read->tensor, value);
-    }
-    return (Address){value, masked(lowering, guard), scope->lanes};
+    address.offset =
+        pattern == ACCESS_CONSECUTIVE || address.stride != 0
+            ? lower(lowering, in_first_lane(lowering, offset))
+            : emit_lane_offsets(lowering, home->buffer, read->tensor, lower(lowering, offset));
+    return address;
 }
 
 Value lower_read(Lowering *lowering, const Expr *read) {
@@ -177,21 +186,20 @@ Value lower_read(Lowering *lowering, const Expr *read) {
         return in_register;
     }
     const Home *home = home_of(lowering, read->tensor);
-    Address address = lower_address(lowering, read, home);
-    return emit_load(lowering, home->buffer, read->type, address.lanes, address.offset,
-                     address.mask);
+    Address address = lower_address(lowering, read, home, false);
+    return load_from(lowering, home->buffer, read->type, address);
 }
 
 // Streaming part of a line would cost more than it saves.
 static bool covers_whole_lines(Address address, Type type) {
-    return !address.mask && address.offset->lanes == 1 && type != TYPE_BOOL &&
-           address.lanes * type_bytes(type) >= CACHE_LINE_BYTES;
+    return !address.mask && address.offset->lanes == 1 && address.stride == 0 &&
+           type != TYPE_BOOL && address.lanes * type_bytes(type) >= CACHE_LINE_BYTES;
 }
 
 void lower_store(Lowering *lowering, const Stage *stage, Value value) {
     const Home *home = home_of(lowering, stage->element->tensor);
     home->buffer->is_written = true;
-    Address address = lower_address(lowering, stage->element, home);
+    Address address = lower_address(lowering, stage->element, home, true);
     // Lanes that share an address belong to a tensor with no elements, and are never reached.
     if (value->lanes > address.lanes) {
         value = emit_instruction(lowering, OP_FIRST_LANE, value->type, 1, 1, &value);
@@ -203,11 +211,15 @@ void lower_store(Lowering *lowering, const Stage *stage, Value value) {
             home->buffer;
     } else {
         emit_store(lowering, home->buffer, address.offset, value, address.mask);
+        LAST(*lowering->scope->block)->stride = address.stride;
     }
 }
 
 void lower_prefetch(Lowering *lowering, const Expr *read) {
     Ir *ir = lowering->ir;
+    if (lowering->scope->lanes == 1) {
+        return;
+    }
     const Home *home = home_of(lowering, read->tensor);
     const Expr *first = in_first_lane(lowering, read_offset(ir, read, &home->layout));
     int per_line = CACHE_LINE_BYTES / type_bytes(read->type);

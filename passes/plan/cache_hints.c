@@ -8,6 +8,8 @@
 #include "passes/cost/cost.h"
 #include "passes/schedule/access.h"
 
+#include <math.h>
+
 static bool outgrows_caches(const Context *context, double bytes) {
     int64_t capacity = context->target->last_cache_bytes;
     return capacity > 0 && bytes >= (double)capacity;
@@ -114,8 +116,83 @@ static void choose_prefetches(Context *context, Nest *nest, const Storage *stora
     }
 }
 
+static bool is_stage_of(const Sweep *sweep, const Tensor *tensor) {
+    FOR_EACH (stage, sweep->stages) {
+        if (stage->node->result == tensor) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Whether an offset can be worked out for any point of the sweep, with no effect and at little
+// cost.
+static bool is_known_ahead(Ir *ir, const Sweep *sweep, const Expr *offset) {
+    ExprList exprs = expr_subexpressions(ir->arena, offset);
+    FOR_EACH (expr, exprs) {
+        if ((*expr)->op == OP_READ && is_stage_of(sweep, (*expr)->tensor)) {
+            return false;
+        }
+    }
+    for (int i = 0; i < offset->symbols->count; i++) {
+        const Symbol *symbol = offset->symbols->items[i];
+        if (symbol->kind != SYMBOL_COUNTER && !list_has_symbol(&sweep->indices, symbol)) {
+            return false;
+        }
+    }
+    return !offset->has_loop && !offset->has_check;
+}
+
+// The innermost index with which data choose another row of a large table, or null.
+static const Symbol *index_choosing_rows(Context *context, const Nest *nest, const Expr *read) {
+    Ir *ir = context->ir;
+    const Sweep *sweep = nest->sweeps.items[0];
+    const Symbol *along = nest->spread_index;
+    Layout layout = row_major_layout(ir, read->tensor);
+    const Expr *offset = read_offset(ir, read, &layout);
+    if (offset->poly || !is_known_ahead(ir, sweep, offset) ||
+        poly_estimate(tensor_bytes(ir, read->tensor)) <= (double)context->target->cache_bytes ||
+        access_pattern(ir, offset, along, symbols_only(ir, along)) != ACCESS_CONSECUTIVE) {
+        return NULL;
+    }
+    const Symbol *chooser = NULL;
+    FOR_EACH (index, sweep->indices) {
+        chooser = *index != along && expr_uses(offset, *index) ? *index : chooser;
+    }
+    return chooser;
+}
+
+// The hardware cannot guess which row comes next, and a short one is over before it has caught on.
+static void prefetch_gathered_rows(Context *context, Nest *nest) {
+    const double bytes_ahead = 2048; // about what a core has in flight
+    Ir *ir = context->ir;
+    Sweep *sweep = nest->sweeps.items[0];
+    ExprList exprs = sweep_exprs(ir->arena, sweep);
+    FOR_EACH (read, exprs) {
+        const Symbol *index =
+            (*read)->op == OP_READ ? index_choosing_rows(context, nest, *read) : NULL;
+        if (index) {
+            double row_bytes =
+                poly_estimate(nest->spread_index->extent) * type_bytes((*read)->type);
+            int64_t rows = (int64_t)ceil(bytes_ahead / fmax(row_bytes, CACHE_LINE_BYTES));
+            const Poly *ahead =
+                poly_apply(ir, OP_MIN, poly_offset(ir, poly_symbol(ir, index), rows),
+                           poly_offset(ir, index->extent, -1));
+            PUSH(ir->arena, sweep->prefetches,
+                 expr_replace(ir, *read, index, expr_poly(ir, ahead)));
+            context->counts[DID_PREFETCHED]++;
+        }
+    }
+}
+
 void choose_cache_hints(Context *context, Nest *nest, const Storage *storage) {
-    if (context->level < OPTIMIZE_FULLY || !outgrows_caches(context, nest->work.bytes)) {
+    if (context->level < OPTIMIZE_FULLY || target_has_groups(context->target)) {
+        return;
+    }
+    if (nest->sweeps.count == 1 && nest->spread_index && !nest_is_sequential(nest)) {
+        prefetch_gathered_rows(context, nest);
+    }
+    if (!outgrows_caches(context, nest->work.bytes)) {
         return;
     }
     choose_streams(context, nest, storage);

@@ -62,3 +62,14 @@ AccessPattern access_pattern(Ir *ir, const Expr *offset, const Symbol *lane,
     }
     return ACCESS_SCATTERED;
 }
+
+int short_stride(Ir *ir, const Expr *offset, const Symbol *lane, bool is_store) {
+    // Beyond this, loading each lane by itself takes no more instructions.
+    const int longest = 4;
+    const Poly *step = offset->poly ? poly_coefficient(ir, offset->poly, lane) : NULL;
+    int64_t stride = 0;
+    if (!step || !poly_is_constant(step, &stride) || stride < -longest || stride > longest) {
+        return 0;
+    }
+    return is_store && stride != -1 ? 0 : (int)stride;
+}

@@ -19,3 +19,7 @@ typedef enum { ACCESS_UNIFORM, ACCESS_CONSECUTIVE, ACCESS_SCATTERED } AccessPatt
 bool expr_varies(const Expr *expr, const SymbolSet *varying);
 AccessPattern access_pattern(Ir *ir, const Expr *offset, const Symbol *lane,
                              const SymbolSet *varying);
+
+// The step from lane to lane of a scattered offset, if whole vectors and a shuffle can do that
+// access; otherwise 0.
+int short_stride(Ir *ir, const Expr *offset, const Symbol *lane, bool is_store);

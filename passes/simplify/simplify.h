@@ -15,6 +15,7 @@ void share_common_nodes(Context *context);
 void split_long_reducers(Context *context);
 void form_multiply_adds(Context *context);
 void narrow_tensors(Context *context);
+void unroll_repeats(Context *context);
 void refuse_missing_types(Context *context);
 
 void rewrite_node(Rewriter *rewriter, Node *node);

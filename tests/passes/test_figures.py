@@ -110,7 +110,7 @@ def test_reshape_is_no_node(report):
 
 def test_repeat_counts_once_except_in_the_time(report):
     def after(passes):
-        return report(f"graph g(inout u: f32[{N}]) {{ repeat {passes} {{ u = u * 0.5 }} }}")["after"]
+        return report(f"graph g(inout u: f32[1000]) {{ repeat {passes} {{ u = u * 0.5 }} }}")["after"]
 
     assert counts(after(10)) == [1, 1, 0, 0, 0, 0]
     assert after(10)["estimated_execution_time_ms"] == pytest.approx(10 * after(1)["estimated_execution_time_ms"])

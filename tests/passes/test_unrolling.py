@@ -1,5 +1,7 @@
 """Which reducers and repeats are written out."""
 
+import re
+
 import pytest
 
 
@@ -25,3 +27,18 @@ def test_taps_become_constants(emit):
 def test_only_short_reducers_outside_products_are_unrolled(emit, inputs, value, loops):
     ir = emit("ir", f"graph g({inputs}) -> (y: f32[M, N]) {{ y[i, j] = {value} }}")
     assert ir.count("sum[") + ir.count("max[") == loops
+
+
+@pytest.mark.parametrize(
+    ("count", "size", "value", "repeats"),
+    [
+        ("50", 10**6, "u.clamp[i - 1] + u.clamp[i + 1]", ["5"]),
+        ("23", 10**6, "u.clamp[i - 1] + u.clamp[i + 1]", ["2", "3"]),
+        ("T", 10**6, "u.clamp[i - 1] + u.clamp[i + 1]", ["T / 10", "T % 10"]),
+        ("50", 1000, "u.clamp[i - 1] + u.clamp[i + 1]", ["50"]),
+        ("50", 10**6, "u[i] + u[N - 1 - i] + u.clamp[i / 2]", ["50"]),
+    ],
+)
+def test_steps_of_a_large_stencil_are_put_together(emit, count, size, value, repeats):
+    source = f"graph g(inout u: f32[N], T: dim) {{ repeat t < {count} {{ u[i] = {value} }} }}"
+    assert re.findall(r"repeat \S+ < (.*) \{", emit("ir", source, "--hint", f"N={size}")) == repeats

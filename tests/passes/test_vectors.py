@@ -1,5 +1,7 @@
 """The shape of CPU vector code: its lanes, its accesses and its edges."""
 
+import pytest
+
 BLUR = """graph g(x: u8[1028, 1028]) -> (y: u8[1028, 1024], z: u8[1028]) {
     t = x * 3
     y[i, j] = (t[i, j] + 4 * t[i, j + 2] + t[i, j + 4]) / 18
@@ -19,3 +21,15 @@ def test_bytes_are_added_up_in_16_bits(emit):
 def test_index_of_a_fixed_size_has_32_bit_lanes(emit):
     code = emit("asm", "graph g(x: f32[4096]) -> (y: f32[4096]) { y[i] = x[i] * f32(3 * i + 1) }")
     assert "vpaddq" not in code and "vcvtdq2ps" in code
+
+
+@pytest.mark.parametrize(("subscript", "stride"), [("2 * i", 2), ("3 * i + 1", 3), ("4095 - i", -1)])
+def test_short_stride_is_not_a_gather(emit, subscript, stride):
+    kernels = emit("kernels", f"graph g(x: f32[4096]) -> (y: f32[1024]) {{ y[i] = x[{subscript}] }}")
+    assert f"stride {stride}" in kernels and "lane_number" not in kernels
+
+
+@pytest.mark.parametrize(("rows", "count"), [(100000, 1), (100, 0)])
+def test_rows_of_a_large_table_are_fetched_ahead(emit, rows, count):
+    source = f"graph g(t: f32[{rows}, 16], ids: i32[N]) -> (y: f32[N, 16]) {{ y[i, d] = t[ids[i], d] }}"
+    assert emit("kernels", source).count("prefetch @t") == count

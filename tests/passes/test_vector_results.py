@@ -1,0 +1,60 @@
+"""Code that was planned for large sizes gives the interpreter's results at every small and awkward one."""
+
+import os
+import subprocess
+
+import numpy as np
+import pytest
+
+SIZES = [(1, 1), (2, 2), (3, 5), (4, 33), (5, 34), (3, 67), (7, 131)]
+TAPS = "const TAPS: i32[5] = [1, 4, 6, 4, 1]\n"
+
+# Each is the type and the trailing axes of x and y, and a body.
+PROGRAMS = {
+    "clamp": ("i32", "", "y[i, j] = x.clamp[i - 1, j] + 3 * x.clamp[i, j - 2] + 5 * x.clamp[i, j + 1]"),
+    "wrap": ("i32", "", "y[i, j] = x.wrap[i, j - 1] + 3 * x.wrap[i + 1, j + 3]"),
+    "mirror": ("i16", "", "y[i, j] = x.mirror[i, j - 3] + 3 * x.mirror[i, j + 2]"),
+    "zero": ("u8", "", "y[i, j] = max[a < 3, b < 3](x.zero[i + a - 1, j + b - 1])"),
+    "border": ("i32", "", "y[i, j] = j == 0 || j >= W - 2 ? 7 : x[i, j - 1] - x[i, j + 2]"),
+    "strides": ("u8", "", "y[i, j] = x.clamp[i, 2 * j - 1] + 3 * x.zero[i, W - j] + x[i, W - 1 - j]"),
+    "in place": ("i32", "", "y = x + 1; repeat 3 { y[i, j] = 3 * y[i, j] + x.clamp[i, j + 1] }"),
+    "channels": (
+        "u8",
+        ", 3",
+        """down[i < H, j, c] = sum[k](TAPS[k] * x.clamp[i + k - 2, j, c])
+        soft[i, j < W, c] = (sum[k](TAPS[k] * down.clamp[i, j + k - 2, c]) + 128) >> 8
+        y = clamp(2 * x - soft, 0, 255)""",
+    ),
+    "planes": ("u8", ", 3", "y[i, j, c] = (x[i, j, 0] + 2 * x[i, j, 1] + x[i, j, 2] + i32(c)) / 5"),
+    "steps": (
+        "i32",
+        "",
+        """y = x; old = x * 2
+        repeat t < W % 23 {
+            new[i, j] = y.clamp[i, j - 1] + y.zero[i + 1, j] - old[i, j] + i32(t)
+            old = y; y = new
+        }""",
+    ),
+    "transposed": ("i32", "", "t[j, i] = scan[j](s = 0, s + x[i, j]); y[i, j] = t[j, i] + x[i, j]"),
+}
+
+
+def dcg(*arguments):
+    done = subprocess.run([os.environ["DCG"], *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_agrees_with_the_interpreter(tmp_path, name):
+    element, axes, body = PROGRAMS[name]
+    source, module, x, y = (tmp_path / file for file in ("g.dcg", "g.dcgx", "x.npy", "y.npy"))
+    source.write_text(f"{TAPS}graph g(x: {element}[H, W{axes}]) -> (y: {element}[H, W{axes}]) {{ {body} }}")
+    dcg("compile", source, "-o", module, "--cpu", "native", "--hint", "H=2000", "--hint", "W=2000")
+    random = np.random.default_rng(1)
+    for size in SIZES:
+        shape = (*size, 3) if axes else size
+        np.save(x, random.integers(0, 256, shape).astype(f"{element[0]}{int(element[1:]) // 8}"))
+        dcg("run", source, "--device", "reference", "--in", f"x={x}", "--out", f"y={y}")
+        wanted = np.load(y)
+        dcg("run", module, "--in", f"x={x}", "--out", f"y={y}")
+        np.testing.assert_array_equal(np.load(y), wanted, err_msg=str(size))
