@@ -5,6 +5,7 @@ const Driver *const dcgrt_drivers[] = {
     // A vendor's own interface reaches more of its GPUs than Vulkan does. NVIDIA's:
 
     // Apple's:
+    &dcgrt_metal_driver,
 
     // Anyone's:
 
