@@ -20,7 +20,7 @@ _Noreturn void simulation_reject(const char *format, ...) __attribute__((format(
 
 #define REQUIRE(holds, ...) ((holds) ? (void)0 : simulation_reject(__VA_ARGS__))
 
-// Counts the live objects of a kind, such as "stream". Any that are left at exit are a leak.
+// Counts the live objects of a kind, such as "stream". Any left at a successful exit leaked.
 void simulation_count(const char *kind, int change);
 
 // From 0 to `limit - 1`.

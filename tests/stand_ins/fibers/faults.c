@@ -75,8 +75,17 @@ typedef struct Tally {
 } Tally;
 
 static Tally *tallies;
+static int exit_status;
+
+static void note_exit(int status, void *unused) {
+    (void)unused;
+    exit_status = status;
+}
 
 void simulation_count(const char *kind, int change) {
+    if (!tallies) {
+        on_exit(note_exit, NULL);
+    }
     Tally *tally = tallies;
     while (tally && strcmp(tally->kind, kind) != 0) {
         tally = tally->next;
@@ -89,9 +98,10 @@ void simulation_count(const char *kind, int change) {
     tally->count += change;
 }
 
+// A program that exits with an error need not tidy up first.
 __attribute__((destructor)) static void report_leaks(void) {
     bool has_leaks = false;
-    for (const Tally *tally = tallies; tally; tally = tally->next) {
+    for (const Tally *tally = tallies; tally && exit_status == 0; tally = tally->next) {
         if (tally->count != 0) {
             fprintf(stderr, "stand-in: leak of %ld %s\n", tally->count, tally->kind);
             has_leaks = true;
