@@ -3,6 +3,7 @@
 
 const Driver *const dcgrt_drivers[] = {
     // A vendor's own interface reaches more of its GPUs than Vulkan does. NVIDIA's:
+    &dcgrt_cuda_driver,
 
     // Apple's:
     &dcgrt_metal_driver,

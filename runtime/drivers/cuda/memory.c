@@ -1,0 +1,88 @@
+// Memory on the GPU, page-locked memory on the host, and the application's own. A Memory's
+// `backing` is null only if it is the application's.
+#include "runtime/drivers/cuda/gpu.h"
+
+#include <inttypes.h>
+
+static CUresult allocate_mapped(const Cuda *cuda, Memory *memory, CUdeviceptr *address) {
+    void *start = NULL;
+    CUresult result = cuda->cuMemHostAlloc(&start, memory->bytes, CU_MEMHOSTALLOC_DEVICEMAP);
+    if (result != CUDA_SUCCESS) {
+        return result;
+    }
+    result = cuda->cuMemHostGetDevicePointer_v2(address, start, 0);
+    if (result != CUDA_SUCCESS) {
+        cuda->cuMemFreeHost(start);
+        return result;
+    }
+    memory->mapped = start;
+    return CUDA_SUCCESS;
+}
+
+dcg_status dcgrt_cuda_allocate(Device *device, MemoryKind kind, Memory *memory, dcg_error *error) {
+    const Gpu *gpu = (const Gpu *)device;
+    TRY(enter(gpu, error));
+    CUdeviceptr address = 0;
+    CUresult result = kind == MEMORY_MAPPED ? allocate_mapped(gpu->cuda, memory, &address)
+                                            : gpu->cuda->cuMemAlloc_v2(&address, memory->bytes);
+    leave(gpu, DCG_OK);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+        return FAIL(error, DCG_ERROR_MEMORY, "out of memory: no room for %" PRIu64 " bytes %s %s",
+                    memory->bytes, kind == MEMORY_MAPPED ? "page-locked for" : "on", gpu->name);
+    }
+    memory->address = address;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): applications pass a CUdeviceptr as a pointer
+    memory->handle = memory->backing = (void *)(uintptr_t)address;
+    return check(gpu->cuda, result, "allocate CUDA memory", error);
+}
+
+void dcgrt_cuda_release(Device *device, Memory *memory) {
+    const Gpu *gpu = (const Gpu *)device;
+    if (!memory->backing || enter(gpu, NULL) != DCG_OK) {
+        return;
+    }
+    if (memory->mapped) {
+        gpu->cuda->cuMemFreeHost(memory->mapped);
+    } else {
+        gpu->cuda->cuMemFree_v2(memory->address);
+    }
+    leave(gpu, DCG_OK);
+}
+
+// All zeros for an address that CUDA does not know.
+typedef struct {
+    CUmemorytype type;
+    int ordinal;
+    CUdeviceptr start;
+    size_t bytes;
+} Allocation;
+
+static dcg_status find_allocation(const Gpu *gpu, CUdeviceptr address, Allocation *found,
+                                  dcg_error *error) {
+    CUpointer_attribute attributes[] = {
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    void *values[] = {&found->type, &found->ordinal, &found->start, &found->bytes};
+    TRY(enter(gpu, error));
+    CUresult result = gpu->cuda->cuPointerGetAttributes(sizeof values / sizeof *values, attributes,
+                                                        values, address);
+    return leave(gpu, check(gpu->cuda, result, "ask CUDA about the buffer", error));
+}
+
+dcg_status dcgrt_cuda_wrap(Device *device, void *handle, Memory *memory, dcg_error *error) {
+    const Gpu *gpu = (const Gpu *)device;
+    CUdeviceptr address = (uintptr_t)handle;
+    Allocation found = {0};
+    TRY(find_allocation(gpu, address, &found, error));
+    if (!found.type || (found.type == CU_MEMORYTYPE_DEVICE && found.ordinal != gpu->handle)) {
+        return FAIL(error, DCG_ERROR_ARGUMENT, "the buffer is not CUDA memory of %s", gpu->name);
+    }
+    uint64_t room = found.start + found.bytes - address;
+    if (found.bytes > 0 && room < memory->bytes) {
+        return FAIL(error, DCG_ERROR_ARGUMENT, "the buffer has %" PRIu64 " bytes, not %" PRIu64,
+                    room, memory->bytes);
+    }
+    memory->address = address;
+    memory->handle = handle;
+    return DCG_OK;
+}
