@@ -9,6 +9,7 @@ const Driver *const dcgrt_drivers[] = {
     &dcgrt_metal_driver,
 
     // Anyone's:
+    &dcgrt_vulkan_driver,
 
     // Every machine has this one.
     &dcgrt_cpu_driver,
