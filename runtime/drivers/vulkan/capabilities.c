@@ -173,6 +173,7 @@ static void describe_subgroups(Gpu *gpu, const Extensions *extensions, const Det
         // Some drivers choose a width for each kernel, which may be below `subgroupSize`.
         uint32_t least = details->subgroups.minSubgroupSize;
         gpu->device.subgroup_threads = (int)(least ? least : facts->subgroupSize);
+        gpu->device.features |= DCGX_NEEDS_SHUFFLES;
     }
     if (operations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT) {
         gpu->device.info.feature_tier = extensions->has_matrices ? "tier2" : "tier1";
@@ -199,9 +200,13 @@ static void describe_features(Gpu *gpu, const Extensions *extensions) {
     dcgrt_vulkan_chain_features(&features, extensions->has_float_atomics && !gpu->is_borrowed);
     gpu->instance->vkGetPhysicalDeviceFeatures2(gpu->physical, &features.core);
     gpu->missing_feature = first_missing(&features);
-    gpu->device.has_f64 = features.core.features.shaderFloat64;
-    gpu->device.has_float_atomics = features.atomics.shaderBufferFloat32AtomicAdd &&
-                                    features.atomics.shaderSharedFloat32AtomicAdd;
+    if (features.core.features.shaderFloat64) {
+        gpu->device.features |= DCGX_NEEDS_F64;
+    }
+    if (features.atomics.shaderBufferFloat32AtomicAdd &&
+        features.atomics.shaderSharedFloat32AtomicAdd) {
+        gpu->device.features |= DCGX_NEEDS_F32_ATOMICS;
+    }
 }
 
 dcg_status dcgrt_vulkan_describe(Gpu *gpu, dcg_error *error) {

@@ -30,13 +30,14 @@ static dcg_status choose_queue_family(Gpu *gpu, dcg_error *error) {
 }
 
 static void request_features(const Device *device, Features *features) {
-    dcgrt_vulkan_chain_features(features, device->has_float_atomics);
+    bool has_atomics = device->features & DCGX_NEEDS_F32_ATOMICS;
+    dcgrt_vulkan_chain_features(features, has_atomics);
 #define REQUEST(record, name) features->record.name = true;
     REQUIRED_FEATURES(REQUEST)
 #undef REQUEST
-    features->core.features.shaderFloat64 = device->has_f64;
-    features->atomics.shaderBufferFloat32AtomicAdd = device->has_float_atomics;
-    features->atomics.shaderSharedFloat32AtomicAdd = device->has_float_atomics;
+    features->core.features.shaderFloat64 = (device->features & DCGX_NEEDS_F64) != 0;
+    features->atomics.shaderBufferFloat32AtomicAdd = has_atomics;
+    features->atomics.shaderSharedFloat32AtomicAdd = has_atomics;
 }
 
 static dcg_status create_device(Gpu *gpu, dcg_error *error) {
@@ -55,7 +56,7 @@ static dcg_status create_device(Gpu *gpu, dcg_error *error) {
         .pNext = &features.core,
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &queue,
-        .enabledExtensionCount = gpu->device.has_float_atomics ? 1 : 0,
+        .enabledExtensionCount = gpu->device.features & DCGX_NEEDS_F32_ATOMICS ? 1 : 0,
         .ppEnabledExtensionNames = &extension,
     };
     return check(gpu->instance->vkCreateDevice(gpu->physical, &recipe, NULL, &gpu->handle),
