@@ -1,6 +1,7 @@
 // The setters of the compiler's options.
 #include "compiler/options.h"
 
+#include "compiler/device_target.h"
 #include "compiler/failure.h"
 #include "compiler/targets.h"
 
@@ -122,6 +123,18 @@ dcg_status dcg_compiler_add_cpu(dcg_compiler_options *options, const char *name,
 dcg_status dcg_compiler_add_profile(dcg_compiler_options *options, const char *name,
                                     dcg_error *error) {
     return add_target(options, false, name, error);
+}
+
+dcg_status dcg_compiler_add_device(dcg_compiler_options *options, const dcg_device_info *device,
+                                   dcg_error *error) {
+    RETURN_ON_EXHAUSTION(options, error)
+    const Target *target = target_for_device(&options->arena, device);
+    if (!target) {
+        return report_failure(error, DCG_ERROR_DEVICE, "there is no %s target that %s (%s) can run",
+                              device->backend, device->device_name, device->gpu_family);
+    }
+    PUSH(&options->arena, options->targets, target);
+    return DCG_OK;
 }
 
 dcg_status dcg_compiler_register(dcg_compiler_options *options, const char *name,

@@ -93,12 +93,27 @@ static void insert_newest_first(Arena *arena, TargetList *targets, const Target 
     }
 }
 
+// The built-in targets, and those that were made for devices.
+static TargetList list_candidates(Arena *arena, const dcg_compiler_options *options) {
+    TargetList candidates = {0};
+    FOR_EACH (named, options->targets) {
+        if (*named != target_named((*named)->name)) {
+            PUSH(arena, candidates, *named);
+        }
+    }
+    for (const Target *const *target = target_all(); *target; target++) {
+        PUSH(arena, candidates, *target);
+    }
+    return candidates;
+}
+
 static TargetList choose_targets(const dcg_compiler_options *options, unsigned fallback,
                                  bool every_cpu, Diagnostics *diagnostics) {
     unsigned named = backends_of_named_targets(options);
     unsigned backends = options->backends ? options->backends : named ? named : fallback;
     TargetList chosen = {0};
-    for (const Target *const *each = target_all(); *each; each++) {
+    TargetList candidates = list_candidates(diagnostics->text.arena, options);
+    FOR_EACH (each, candidates) {
         const Target *target = *each;
         unsigned bit = backend_bit(target->backend);
         if (is_named(options, target) && !(backends & bit)) {

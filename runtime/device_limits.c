@@ -57,10 +57,10 @@ static dcg_status check_features(const Device *device, const VariantRecord *vari
 
 dcg_status dcgrt_check_program(const Device *device, const Program *program, const char *name,
                                dcg_error *error) {
+    TRY(check_features(device, program->variant, name, error));
     if (device->driver->runs_on_host) {
         return DCG_OK;
     }
-    TRY(check_features(device, program->variant, name, error));
     for (uint32_t i = 0; i < program->kernel_count; i++) {
         const KernelRecord *kernel = &program->kernels[i];
         const Limit limits[] = {

@@ -9,6 +9,18 @@
 
 // ---- Connections
 
+static void complete_info(Device *device, int index) {
+    dcg_device_info *info = &device->info;
+    bool is_gpu = !device->driver->runs_on_host;
+    int subgroup_threads = device->features & DCGX_NEEDS_SHUFFLES ? device->subgroup_threads : 1;
+    info->index = index;
+    info->max_threadgroups = is_gpu ? device->max_groups : -1;
+    info->max_threadgroup_memory_length = is_gpu ? device->max_shared_bytes : -1;
+    info->min_subgroup_size = is_gpu ? subgroup_threads : -1;
+    info->has_f64 = !is_gpu || (device->features & DCGX_NEEDS_F64);
+    info->has_f32_atomics = is_gpu ? (device->features & DCGX_NEEDS_F32_ATOMICS) != 0 : -1;
+}
+
 static dcg_status connect_driver(dcg_context *context, Connection *connection,
                                  const dcg_native_queue *queue, dcg_error *error) {
     Platform *platform = NULL;
@@ -21,7 +33,7 @@ static dcg_status connect_driver(dcg_context *context, Connection *connection,
     for (int i = 0; i < platform->device_count; i++) {
         states[i].context = context;
         states[i].device = platform->devices[i];
-        states[i].device->info.index = i;
+        complete_info(states[i].device, i);
         pthread_mutex_init(&states[i].transfer_lock, NULL);
     }
     connection->platform = platform;

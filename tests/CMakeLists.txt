@@ -10,6 +10,15 @@ foreach(source ${unit_tests})
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
+# One suite for every driver. It counts the allocations of the libraries that are linked into it.
+add_executable(driver-suite drivers/suite.c drivers/runs.c drivers/buffers.c drivers/failures.c)
+target_link_libraries(driver-suite PRIVATE dcg_compiler dcgrt_static ${CMOCKA_LIBRARY})
+target_link_options(driver-suite PRIVATE
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign)
+set_target_properties(driver-suite PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(driver_graphs ${CMAKE_CURRENT_SOURCE_DIR}/drivers/graphs.dcg)
+add_test(NAME drivers/cpu COMMAND driver-suite cpu ${driver_graphs})
+
 # libdcgrt, with guard pages around all of its own buffers.
 add_library(dcgrt_fenced MODULE random/fenced_runtime.c $<TARGET_OBJECTS:dcgrt_objects>)
 target_include_directories(dcgrt_fenced PRIVATE ${PROJECT_SOURCE_DIR})

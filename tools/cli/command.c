@@ -32,7 +32,8 @@ static const struct {
     [FLAG_OUT] = {"--out", "NAME=PATH", "saves a result or an inout as .npy"},
     [FLAG_GRAPH] = {"--graph", "NAME", "one of the file's graphs"},
     [FLAG_DEVICE] = {"--device", "DEVICE",
-                     "auto (the default), cpu[:INDEX], or for `dcg run` of source, reference"},
+                     "auto (the default), or cpu, cuda, metal or vulkan with an optional :INDEX; "
+                     "for `dcg run` of source, also reference"},
     [FLAG_BENCH] = {"--bench", NULL, "times the graph"},
     [FLAG_JSON] = {"--json", NULL, "prints JSON"},
     [FLAG_LEVEL] =

@@ -157,10 +157,19 @@ static void add_device(Arena *arena, json_t *devices, const dcg_device_info *dev
                device->recommended_max_working_set_size);
     put_number(arena, object, "registry_id", device->registry_id);
     put_number(arena, object, "threads", device->threads);
+    put_number(arena, object, "index", device->index);
+    put_truth(arena, object, "is_software", device->is_software);
+    put_number(arena, object, "max_threadgroups", device->max_threadgroups);
+    put_number(arena, object, "max_threadgroup_memory_length",
+               device->max_threadgroup_memory_length);
+    put_number(arena, object, "min_subgroup_size", device->min_subgroup_size);
+    put_truth(arena, object, "has_f64", device->has_f64);
+    put_truth(arena, object, "has_f32_atomics", device->has_f32_atomics);
 }
 
 static void print_device(Arena *arena, const dcg_device_info *device) {
-    printf("%s: %s\n  runs", device->backend, device->device_name);
+    printf("%s:%d  %s%s\n  runs", device->backend, device->index, device->device_name,
+           device->is_software ? ", in software" : "");
     for (const char *const *family = device->supported_families; *family; family++) {
         printf("%s %s", family == device->supported_families ? "" : ",", *family);
     }
@@ -172,6 +181,13 @@ static void print_device(Arena *arena, const dcg_device_info *device) {
                bytes_text(arena, (double)device->recommended_max_working_set_size));
     }
     putchar('\n');
+    if (device->feature_tier) {
+        printf("  %s: groups of up to %" PRId64
+               " threads with %s shared, and buffers of up to %s\n",
+               device->feature_tier, device->max_threads_per_threadgroup,
+               bytes_text(arena, (double)device->max_threadgroup_memory_length),
+               bytes_text(arena, (double)device->max_buffer_length));
+    }
 }
 
 void devices_command(const Invocation *invocation) {

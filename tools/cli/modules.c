@@ -2,6 +2,7 @@
 #include "tools/cli/modules.h"
 
 #include "tools/cli/console.h"
+#include "tools/cli/resident.h"
 #include "tools/cli/settings.h"
 #include "tools/cli/tensors.h"
 #include "tools/cli/timing.h"
@@ -71,8 +72,8 @@ static void run_once(Arena *arena, const dcg_graph *graph, const Arguments *argu
     write_output_files(arena, &arguments->outputs);
 }
 
-void run_graph(const Invocation *invocation, const dcg_module *module, const Arguments *arguments,
-               Mode mode) {
+void run_graph(const Invocation *invocation, dcg_context *context, const dcg_module *module,
+               const Arguments *arguments, Mode mode) {
     Arena *arena = invocation->arena;
     const dcg_graph *graph = dcg_module_graph(module, arguments->signature->name);
     shape_random_inputs(arena, graph, arguments);
@@ -80,19 +81,22 @@ void run_graph(const Invocation *invocation, const dcg_module *module, const Arg
     allocate_results(arena, graph, arguments);
     run_once(arena, graph, arguments);
     if (mode == MODE_BENCH) {
-        time_graph(invocation, module, graph, arguments);
+        Arguments resident = *arguments;
+        resident.tensors = make_resident(arena, context, module, arguments);
+        time_graph(invocation, module, graph, &resident);
     } else {
         summarise_results(arena, arguments);
     }
 }
 
 void run_module_file(const Invocation *invocation, Mode mode) {
-    const dcg_module *module = load_module(invocation, open_context(invocation));
+    dcg_context *context = open_context(invocation);
+    const dcg_module *module = load_module(invocation, context);
     Signatures graphs = {0};
     for (size_t i = 0; i < dcg_module_describe(module)->graph_count; i++) {
         PUSH(invocation->arena, graphs,
              graph_signature(invocation->arena, dcg_module_graph_at(module, i)));
     }
     Arguments arguments = read_arguments(invocation, choose_graph(invocation, &graphs));
-    run_graph(invocation, module, &arguments, mode);
+    run_graph(invocation, context, module, &arguments, mode);
 }

@@ -14,7 +14,7 @@ dcg_module *load_module(const Invocation *invocation, dcg_context *context);
 const dcg_signature_info *graph_signature(Arena *arena, const dcg_graph *graph);
 
 // The module's graph may have fixed some of the dimensions that the arguments were read with.
-void run_graph(const Invocation *invocation, const dcg_module *module, const Arguments *arguments,
-               Mode mode);
+void run_graph(const Invocation *invocation, dcg_context *context, const dcg_module *module,
+               const Arguments *arguments, Mode mode);
 
 void run_module_file(const Invocation *invocation, Mode mode);

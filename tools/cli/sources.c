@@ -246,6 +246,19 @@ static bool targets_include_cpu(const Invocation *invocation) {
     return targets.count == 0;
 }
 
+// Flags that say what code to make come before the device's own choice.
+static void aim_at_device(const Compilation *compilation, const dcg_device_info *device) {
+    const Invocation *invocation = compilation->invocation;
+    if (device && strcmp(device->backend, "cpu") != 0) {
+        dcg_error error;
+        if (!flag_given(invocation, FLAG_PROFILE)) {
+            require_success(dcg_compiler_add_device(compilation->options, device, &error), &error);
+        }
+    } else if (!flag_given(invocation, FLAG_CPU) && targets_include_cpu(invocation)) {
+        set_name(compilation, dcg_compiler_add_cpu, "native");
+    }
+}
+
 static void compile_and_run(const Invocation *invocation, Mode mode) {
     dcg_context *context = open_context(invocation);
     Compilation *compilation = start_compilation(invocation);
@@ -257,9 +270,7 @@ static void compile_and_run(const Invocation *invocation, Mode mode) {
     } else {
         apply_input_sizes(compilation, &arguments, dcg_compiler_fix_dimension);
     }
-    if (!flag_given(invocation, FLAG_CPU) && targets_include_cpu(invocation)) {
-        set_name(compilation, dcg_compiler_add_cpu, "native");
-    }
+    aim_at_device(compilation, dcg_context_chosen_device(context));
     const dcg_output *compiled = accept_output(compilation, compile(compilation));
     dcg_module *module = NULL;
     dcg_error error;
@@ -267,7 +278,7 @@ static void compile_and_run(const Invocation *invocation, Mode mode) {
                                            dcg_output_size(compiled), &module, &error),
                     &error);
     keep_module(invocation->arena, module);
-    run_graph(invocation, module, &arguments, mode);
+    run_graph(invocation, context, module, &arguments, mode);
 }
 
 // With every dimension fixed, each parameter's sizes are constants.

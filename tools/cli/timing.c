@@ -54,12 +54,14 @@ void time_graph(const Invocation *invocation, const dcg_module *module, const dc
     Times times = measure(arena, graph, arguments);
     double median = (times.items[(times.count - 1) / 2] + times.items[times.count / 2]) / 2;
     const dcg_module_info *info = dcg_module_describe(module);
+    int threads = info->device->threads;
     if (!flag_given(invocation, FLAG_JSON)) {
         fprintf(stream_for_text(arguments), "%s: median %s, min %s over %d runs on %s (%s, %s)\n",
                 arguments->signature->name, time_text(arena, median),
                 time_text(arena, times.items[0]), times.count, info->device->backend,
                 info->variant->name,
-                plural_text(arena, (size_t)info->device->threads, "thread", "threads"));
+                threads > 0 ? plural_text(arena, (size_t)threads, "thread", "threads")
+                            : info->device->device_name);
         return;
     }
     json_t *result = json_in_arena(arena, json_object());
@@ -70,6 +72,6 @@ void time_graph(const Invocation *invocation, const dcg_module *module, const dc
     json_put(arena, result, "device", json_text(arena, info->device->backend));
     json_put(arena, result, "device_name", json_text(arena, info->device->device_name));
     json_put(arena, result, "variant", json_text(arena, info->variant->name));
-    json_put(arena, result, "threads", json_integer(info->device->threads));
+    json_put(arena, result, "threads", threads > 0 ? json_integer(threads) : json_null());
     fputs(json_to_text(arena, result), stream_for_text(arguments));
 }

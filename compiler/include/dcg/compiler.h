@@ -73,6 +73,11 @@ DCG_API dcg_status dcg_compiler_add_cpu(dcg_compiler_options *options, const cha
 DCG_API dcg_status dcg_compiler_add_profile(dcg_compiler_options *options, const char *name,
                                             dcg_error *error);
 
+// A device that the runtime lists. The code is for the newest built-in target that it runs, and
+// keeps inside the device's own limits.
+DCG_API dcg_status dcg_compiler_add_device(dcg_compiler_options *options,
+                                           const dcg_device_info *device, dcg_error *error);
+
 // Gives dcg_interpret the body of an `extern kernel`. It is called on a thread of the library's,
 // while the caller's waits.
 DCG_API dcg_status dcg_compiler_register(dcg_compiler_options *options, const char *name,

@@ -75,8 +75,9 @@ static dcg_status connect_cpu(const dcg_options *options, const dcg_native_queue
     }
     cpu->pool = pool;
     cpu->processor = dcgrt_identify_processor();
-    cpu->device =
-        (Device){.driver = &dcgrt_cpu_driver, .info = describe_cpu(&cpu->processor, threads)};
+    cpu->device = (Device){.driver = &dcgrt_cpu_driver,
+                           .info = describe_cpu(&cpu->processor, threads),
+                           .features = DCGX_NEEDS_F64};
     cpu->listed = &cpu->device;
     cpu->platform = (Platform){&cpu->listed, 1};
     *platform = &cpu->platform;

@@ -229,9 +229,14 @@ typedef struct dcg_device_info {
     int64_t max_threads_per_threadgroup;
     int64_t recommended_max_working_set_size; // in bytes
     int64_t registry_id;
-    int32_t threads;     // that a CPU shares work among, given the context's options
-    int32_t index;       // among its back end's devices, as in "cuda:1"
-    int32_t is_software; // a GPU that the CPU imitates
+    int32_t threads;          // that a CPU shares work among, given the context's options
+    int32_t index;            // among its back end's devices, as in "cuda:1"
+    int32_t is_software;      // a GPU that the CPU imitates
+    int64_t max_threadgroups; // in one dispatch
+    int64_t max_threadgroup_memory_length; // in bytes
+    int32_t min_subgroup_size;             // the threads that can exchange values; 1 if none can
+    int32_t has_f64;
+    int32_t has_f32_atomics;
 } dcg_device_info;
 
 // Lists every device, best first. The first call loads the vendors' libraries.
