@@ -22,7 +22,8 @@ enum {
 enum {
     TILE_START = 40,
     SLAB_START = 40, // two barriers, and the wait at them
-    FETCH = 4,       // finding a term and putting it in shared memory, apart from its evaluation
+    LONGEST_UNROLLED_SWEEP = 64,
+    FETCH = 4, // finding a term and putting it in shared memory, apart from its evaluation
 };
 
 // What a product costs whatever the tile's shape.
@@ -128,7 +129,9 @@ static bool fits(const Problem *problem, const ProductTiling *tiling) {
 
 static double tile_instructions(const Problem *problem, const ProductTiling *tiling) {
     int operands = tiling->sides[SIDE_ROWS].block + tiling->sides[SIDE_COLUMNS].block;
-    double instructions = TILE_START + (block_area(tiling) * problem->epilogue);
+    // A loop over a block finds each sum by selecting among all that it might be.
+    int selects = tiling->unrolls_columns ? tiling->sides[SIDE_ROWS].block : operands;
+    double instructions = TILE_START + (block_area(tiling) * (problem->epilogue + selects));
     for (int i = 0; i < problem->product_count; i++) {
         const ProductCost *product = &problem->products[i];
         int step = (block_area(tiling) * product->arithmetic) + operands;
@@ -218,6 +221,7 @@ void consider_product_tiles(const Estimator *estimator, const Nest *nest, Nest *
         return;
     }
     Problem problem = pose_problem(estimator, nest->sweeps.items[0], &tiling);
+    tiling.unrolls_columns = problem.epilogue <= LONGEST_UNROLLED_SWEEP;
     double plain_ns = dispatch_ns(estimator->target, *work);
     Best best = {.work = *work, .time_ns = plain_ns};
     try_shapes(&problem, tiling, &best);

@@ -114,34 +114,33 @@ static SumBlock compute_block(Lowering *lowering, const Station *station, const 
     return chains;
 }
 
-// Part number `which` of a block's equal parts. Registers have no addresses, so this selects.
+// Part number `which` of a block's equal parts. Registers have no addresses, so this selects, by
+// one bit of the number after another.
 static SumBlock pick_part(Lowering *lowering, SumBlock block, int parts, Value which) {
-    SumBlock part = {.count = block.count / parts};
-    part.sums = arena_copy(lowering->ir->arena, (const void *)block.sums,
-                           (size_t)part.count * sizeof *part.sums);
-    for (int number = 1; number < parts; number++) {
-        Value is_it = emit_binary(lowering, OP_EQUAL, which, emit_index(lowering, number));
-        for (int i = 0; i < part.count; i++) {
-            Value sum = block.sums[(number * part.count) + i];
-            part.sums[i] = emit_select(lowering, is_it, sum, part.sums[i]);
-        }
+    if (parts == 1) {
+        return block;
     }
-    return part;
+    SumBlock half = {block.sums, block.count / 2};
+    if (which->op == OP_CONSTANT) {
+        half.sums += which->bits & (Bits)(parts / 2) ? half.count : 0;
+        return pick_part(lowering, half, parts / 2, which);
+    }
+    Value bit = emit_binary(lowering, OP_AND, which, emit_index(lowering, parts / 2));
+    Value is_first = emit_binary(lowering, OP_EQUAL, bit, emit_index(lowering, 0));
+    half.sums = NEW_ARRAY(lowering->ir->arena, Value, half.count);
+    for (int i = 0; i < half.count; i++) {
+        half.sums[i] = emit_select(lowering, is_first, block.sums[i], block.sums[half.count + i]);
+    }
+    return pick_part(lowering, half, parts / 2, which);
 }
 
-// Runs the sweep over the thread's block from this side on, in loops so that it is emitted once.
-static void finish_blocks(Lowering *lowering, const Station *station, Side side, SumBlock *blocks) {
+// Opens a scope for one step of the thread's block along a side, unless that is past the side's
+// end. Gives what is left of each product's block there.
+static const SumBlock *open_step(Lowering *lowering, const Station *station, Side side, Value step,
+                                 const SumBlock *blocks) {
     const ProductTiling *tiling = lowering->nest->product_tiling;
-    if (side == SIDE_COUNT) {
-        for (int i = 0; i < tiling->products.count; i++) {
-            bind_value(lowering, tiling->products.items[i].contraction.sum, blocks[i].sums[0]);
-        }
-        lower_sweep(lowering, lowering->nest->sweeps.items[0]);
-        return;
-    }
     TileSide shape = tiling->sides[side];
     const SymbolList *indices = &tiling->products.items[0].contraction.sides[side];
-    Value step = open_count(lowering, side == SIDE_ROWS ? "row" : "column", shape.block);
     Value place = emit_binary(lowering, OP_MULTIPLY, step, emit_index(lowering, shape.threads));
     place = emit_binary(lowering, OP_ADD, place, station->owner[side]);
     place = emit_binary(lowering, OP_ADD, station->first[side], place);
@@ -150,10 +149,38 @@ static void finish_blocks(Lowering *lowering, const Station *station, Side side,
     open_if(lowering, emit_binary(lowering, OP_LESS, place, extent));
     lowering->scope->threads_differ = true;
     bind_task_indices(lowering, indices, place);
+    SumBlock *parts = NEW_ARRAY(lowering->ir->arena, SumBlock, tiling->products.count);
     for (int i = 0; i < tiling->products.count; i++) {
-        blocks[i] = pick_part(lowering, blocks[i], shape.block, step);
+        parts[i] = pick_part(lowering, blocks[i], shape.block, step);
     }
-    finish_blocks(lowering, station, side + 1, blocks);
+    return parts;
+}
+
+static void finish_point(Lowering *lowering, const Station *station, Value column,
+                         const SumBlock *rows) {
+    const ProductTiling *tiling = lowering->nest->product_tiling;
+    const SumBlock *points = open_step(lowering, station, SIDE_COLUMNS, column, rows);
+    for (int i = 0; i < tiling->products.count; i++) {
+        bind_value(lowering, tiling->products.items[i].contraction.sum, points[i].sums[0]);
+    }
+    lower_sweep(lowering, lowering->nest->sweeps.items[0]);
+    close_scope(lowering);
+}
+
+// Runs the sweep at each point of the thread's block.
+static void finish_blocks(Lowering *lowering, const Station *station, const SumBlock *blocks) {
+    const ProductTiling *tiling = lowering->nest->product_tiling;
+    int columns = tiling->sides[SIDE_COLUMNS].block;
+    Value row = open_count(lowering, "row", tiling->sides[SIDE_ROWS].block);
+    const SumBlock *rows = open_step(lowering, station, SIDE_ROWS, row, blocks);
+    if (tiling->unrolls_columns) {
+        for (int column = 0; column < columns; column++) {
+            finish_point(lowering, station, emit_index(lowering, column), rows);
+        }
+    } else {
+        finish_point(lowering, station, open_count(lowering, "column", columns), rows);
+        close_scope(lowering);
+    }
     close_scope(lowering);
     close_scope(lowering);
 }
@@ -195,6 +222,6 @@ void lower_tiled_products(Lowering *lowering) {
     for (int i = 0; i < tiling->products.count; i++) {
         blocks[i] = compute_block(lowering, &station, &tiling->products.items[i]);
     }
-    finish_blocks(lowering, &station, SIDE_ROWS, blocks);
+    finish_blocks(lowering, &station, blocks);
     close_scope(lowering);
 }

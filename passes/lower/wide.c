@@ -1,15 +1,18 @@
 // A GPU thread's loads and stores of several consecutive elements, which it computes with singly.
 #include "passes/lower/lowering.h"
 
-void emit_wide_load(Lowering *lowering, const KernelBuffer *buffer, Value offset, int lanes,
-                    Value *values) {
-    Value wide = emit_load(lowering, buffer, buffer->type, lanes, offset, NULL);
+static void split_lanes(Lowering *lowering, Value wide, Value *values) {
     values[0] = wide;
-    for (int lane = 0; lanes > 1 && lane < lanes; lane++) {
+    for (int lane = 0; wide->lanes > 1 && lane < wide->lanes; lane++) {
         Instruction *element = emit_instruction(lowering, OP_LANE, wide->type, 1, 1, &wide);
         element->bits = (Bits)lane;
         values[lane] = element;
     }
+}
+
+void emit_wide_load(Lowering *lowering, const KernelBuffer *buffer, Value offset, int lanes,
+                    Value *values) {
+    split_lanes(lowering, emit_load(lowering, buffer, buffer->type, lanes, offset, NULL), values);
 }
 
 static Value lower_offset(Lowering *lowering, const Expr *access) {
@@ -17,9 +20,23 @@ static Value lower_offset(Lowering *lowering, const Expr *access) {
     return lower(lowering, read_offset(lowering->ir, access, &layout));
 }
 
-void lower_wide_read(Lowering *lowering, const Expr *read, int lanes, Value *values) {
+// A wide load has no mask, so a guard is a branch around it.
+static Value load_under_guard(Lowering *lowering, const Expr *read, int lanes) {
+    const KernelBuffer *buffer = device_buffer(lowering, read->tensor);
     Value offset = lower_offset(lowering, read);
-    emit_wide_load(lowering, device_buffer(lowering, read->tensor), offset, lanes, values);
+    if (expr_is_true(read_guard(read))) {
+        return emit_load(lowering, buffer, buffer->type, lanes, offset, NULL);
+    }
+    Value zero = lower(lowering, expr_integer(lowering->ir, buffer->type, 0));
+    Value variable = emit_variable(lowering, read->tensor->name, zero, lanes);
+    open_if(lowering, lower(lowering, read_guard(read)));
+    emit_set(lowering, variable, emit_load(lowering, buffer, buffer->type, lanes, offset, NULL));
+    close_scope(lowering);
+    return emit_get(lowering, variable);
+}
+
+void lower_wide_read(Lowering *lowering, const Expr *read, int lanes, Value *values) {
+    split_lanes(lowering, load_under_guard(lowering, read, lanes), values);
     for (int lane = 0; lane < lanes; lane++) {
         values[lane] = from_stored(lowering, read->type, values[lane]);
     }

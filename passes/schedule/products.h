@@ -32,7 +32,8 @@ struct ProductTiling {
     ARRAY(Product) products; // all with the same sides
     TileSide sides[SIDE_COUNT];
     int slab_depth;
-    const char *reason; // a clause that follows "because"
+    bool unrolls_columns; // the sweep has a copy for each column of a block, and not a loop
+    const char *reason;   // a clause that follows "because"
 };
 
 static inline int side_length(TileSide side) {

@@ -12,24 +12,35 @@ enum {
     LONGEST_BODY = 300,
 };
 
-// Strips leave fewer groups to share out. They may add this much to a dispatch's time by that
-// count, which credits them with nothing.
-static const double TOLERATED_SLOWING = 1.05;
+// Strips leave fewer groups to share out. The cost model sees only that, and not that a core with
+// few groups waits less when each thread has more to do, so they may add this much to its estimate.
+static const double TOLERATED_SLOWING = 1.25;
 
 int widest_access(Type type) {
     int elements = MAX_ACCESS_BYTES / type_bytes(type);
     return elements < LONGEST_STRIP ? elements : LONGEST_STRIP;
 }
 
-static const Poly *flat_offset(Ir *ir, const Expr *access) {
-    Layout layout = row_major_layout(ir, access->tensor);
-    return read_offset(ir, access, &layout)->poly;
+// With a symbol of its own for each subscript that data choose. Null if one varies within a strip.
+static const Poly *flat_offset(Ir *ir, const Expr *access, const Symbol *index) {
+    const Poly *offset = poly_constant(ir, 0);
+    for (int axis = 0; axis < access->tensor->rank; axis++) {
+        const Expr *subscript = read_subscripts(access)[axis];
+        const Poly *extent = access->tensor->shape[axis];
+        if (!subscript->poly && expr_uses(subscript, index)) {
+            return NULL;
+        }
+        const Poly *place =
+            subscript->poly ? subscript->poly : poly_symbol(ir, symbol_index(ir, "chosen", extent));
+        offset = poly_add(ir, poly_multiply(ir, offset, extent), place);
+    }
+    return offset;
 }
 
 static bool is_consecutive(Ir *ir, const Expr *access, const Symbol *index) {
-    const Poly *offset = flat_offset(ir, access);
+    const Poly *offset = flat_offset(ir, access, index);
     const Poly *step = offset ? poly_coefficient(ir, offset, index) : NULL;
-    return step && poly_equals(step, 1) && expr_is_true(read_guard(access));
+    return step && poly_equals(step, 1) && !expr_uses(read_guard(access), index);
 }
 
 // A gather is no worse for strips. Any other narrow read would lose its neighbours in other
@@ -40,7 +51,7 @@ static bool is_gather(Ir *ir, const Expr *read, const Symbol *index) {
         const Expr *subscript = read_subscripts(read)[axis];
         follows_index |= subscript->poly && expr_uses(subscript, index);
     }
-    return !follows_index && !flat_offset(ir, read);
+    return !follows_index && !flat_offset(ir, read, index);
 }
 
 static bool find_wide_reads(Ir *ir, const Sweep *sweep, const ExprList *exprs, ExprList *reads) {
@@ -111,7 +122,7 @@ static bool align_strips(Ir *ir, const Sweep *sweep, const ExprList *accesses, S
             !is_consecutive(ir, *access, index)) {
             return false;
         }
-        const Poly *offset = flat_offset(ir, *access);
+        const Poly *offset = flat_offset(ir, *access, index);
         require_aligned(ir, strips, poly_subtract(ir, offset, poly_symbol(ir, index)));
     }
     int64_t is_usually = 0;

@@ -1,0 +1,103 @@
+"""Which programs get a GPU's product tiles, wide accesses and staged inputs. The cases check their results."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+BENCH = Path(__file__).parents[2] / "tools" / "bench"
+H100 = ("--target", "cuda", "--profile", "h100")
+APPLE = ("--target", "metal", "--profile", "apple-m2")
+PRODUCT = "graph main(x: f32[M, K], w: f32[K, N]) -> (y: f32[M, N]) { y[i, j] = sum[k](x[i, k] * w[k, j]) }"
+
+
+def hints(**sizes):
+    return [word for name, size in sizes.items() for word in ("--hint", f"{name}={size}")]
+
+
+def tile_of(kernel):
+    """Its rows and columns, or None if it is no tiled product."""
+    found = re.search(r"tiles of (\d+) rows .* by (\d+) columns", kernel["schedule"])
+    return found and (int(found[1]), int(found[2]))
+
+
+@pytest.mark.parametrize("gpu", [H100, APPLE])
+@pytest.mark.parametrize(
+    ("workload", "sizes", "products"),
+    [
+        ("dense", {}, 1),
+        ("conv", dict(B=4, H=56, W=56, C=64), 2),
+        ("attention", dict(H=12, D=64), 2),
+        ("encoder", dict(S=512), 6),
+        ("kmeans", dict(N=1 << 18, D=32, K=64), 1),
+        ("decode", dict(D=2048, F=5632), 0),
+    ],
+)
+def test_the_workloads_products_are_tiled(report, gpu, workload, sizes, products):
+    graph = report((BENCH / f"{workload}.dcg").read_text(), *gpu, *hints(**sizes))
+    assert graph["optimizations"]["products_in_shared_tiles"] == products
+
+
+def test_a_tile_takes_the_shape_of_its_problem(report):
+    def tile(**sizes):
+        (kernel,) = report(PRODUCT, *H100, *hints(**sizes))["kernels"]
+        return tile_of(kernel)
+
+    assert min(tile(M=8192, N=8192)) >= 64
+    assert tile(M=1 << 20, N=8)[1] == 8
+    assert tile(M=8, N=1 << 20)[0] == 8
+    rows, columns = tile(M=256, N=256)
+    assert (256 // rows) * (256 // columns) >= 64, "too few groups to fill the device"
+
+
+def test_a_product_keeps_its_neighbours(report):
+    source = """graph main(x: f16[K, M], a: f32[K, N], b: f32[K, N]) -> (y: f32[M, N]) {
+        rows[i, k] = max(x[k, i], 0.0)
+        gate[i, j] = sum[k](rows[i, k] * a[k, j])
+        up[i, j] = sum[k](rows[i, k] * b[k, j])
+        y = tanh(gate) * up
+    }"""
+    (kernel,) = report(source, *H100, *hints(M=4096, K=256, N=128))["kernels"]
+    assert tile_of(kernel)
+    assert "because" in kernel["schedule"]
+
+
+def test_a_product_is_not_lost_to_a_row_kernel(report):
+    source = """graph main(x: f32[M, K], w: f32[K, N]) -> (y: f32[M, N]) {
+        p[i, j] = sum[k](x[i, k] * w[k, j])
+        total[i] = sum[j](p[i, j] * p[i, j])
+        y[i, j] = p[i, j] * rsqrt(total[i])
+    }"""
+    product, rows = report(source, *H100, "--dim", "N=1024")["kernels"]
+    assert tile_of(product)
+    assert not tile_of(rows)
+
+
+def test_a_triangular_sum_is_no_product(report):
+    source = PRODUCT.replace("sum[k]", "sum[k < min(i + 1, K)]")
+    assert report(source, *H100)["optimizations"]["products_in_shared_tiles"] == 0
+
+
+@pytest.mark.parametrize(
+    ("element", "value", "lanes"),
+    [
+        ("f32", "x[r, c] * b[c] + b[r]", 4),
+        ("f32", "x[ids[r], c]", 4),
+        ("u8", "u8(x[r, c] + b[c])", 4),
+        ("i64", "x[r, c] + b[c]", 2),
+        ("f32", "x[r, c] + b.zero[c + 1]", 1),
+        ("f32", "x[r, c] + b[c / 2]", 1),
+    ],
+)
+def test_accesses_are_as_wide_as_their_alignment_allows(emit, element, value, lanes):
+    source = f"""graph main(x: {element}[N, N], b: {element}[N], ids: i32[N]) -> (y: {element}[N, N]) {{
+        y[r < N, c < N] = {value}
+    }}"""
+    stores = re.findall(r"\*\(\w+x(\d) \*\)&\w+_y\[", emit("cuda", source, *H100))
+    assert stores == ([str(lanes)] if lanes > 1 else [])
+
+
+def test_rows_that_are_proven_aligned_need_no_second_loop(emit):
+    source = "graph main(x: f32[R, C], b: f32[C]) -> (y: f32[R, C]) { y = x + b }"
+    assert emit("cuda", source, *H100, "--dim", "C=768").count("for (") == 1
+    assert emit("cuda", source, *H100).count("for (") == 2
