@@ -64,8 +64,10 @@ struct Node {
 
     // An update's `element` is a READ of `result`, whose guard is the `where`. With OP_NONE the
     // value has the result's type. With OP_ADD, OP_MIN or OP_MAX it has the widened type.
+    // A scan that runs in chunks has one too, as its indices are not those of its result.
     const Expr *element;
     Opcode update_op;
+    bool is_unordered; // the update's points may all run at once, by atomics unless it is OP_NONE
 
     HostCall *host;
     Repeat *repeat;

@@ -30,6 +30,8 @@ static void account_for_term(Ir *ir, Poly *poly, Term term) {
         const Atom *atom = term.monomial->factors[i];
         range = range_apply(OP_MULTIPLY, range, atom->range);
         estimate *= atom->estimate;
+        poly->lacks_hint |= atom->symbol ? atom->symbol->lacks_hint
+                                         : atom->left->lacks_hint || atom->right->lacks_hint;
         poly->symbols = symbols_union(ir, poly->symbols, atom->symbols);
         poly->written_length +=
             atom->symbol ? 1 : 1 + atom->left->written_length + atom->right->written_length;
@@ -67,6 +69,9 @@ static double estimate_symbol(const Symbol *symbol) {
 static double estimate_operation(Opcode op, double a, double b) {
     const double largest_exact = 0x1p62;
     int64_t result = 0;
+    if (op == OP_LESS) {
+        return 1;
+    }
     if (fabs(a) < largest_exact && fabs(b) < largest_exact &&
         integer_apply(op, (int64_t)a, (int64_t)b, &result)) {
         return (double)result;

@@ -38,6 +38,7 @@ struct Poly {
     Range range;
     const SymbolSet *symbols; // empty for a size
     double estimate;          // see poly_estimate
+    bool lacks_hint;          // the estimate rests on a dimension that has none
     double written_length;    // in atoms, with a shared one counted each time that it appears
 };
 
@@ -91,7 +92,8 @@ const Poly *poly_replace(Ir *ir, const Poly *poly, const Symbol *symbol, const P
 typedef int64_t SymbolValue(const void *context, const Symbol *symbol);
 bool poly_evaluate(const Poly *poly, SymbolValue *value_of, const void *context, int64_t *result);
 
-// The usual value: dimensions at their hints, and indices halfway through their ranges.
+// The usual value: dimensions at their hints, and indices halfway through their ranges. A LESS
+// counts as holding, so that work which only some runs do is planned for those runs.
 double poly_estimate(const Poly *poly);
 
 // As the language would write it.

@@ -12,7 +12,8 @@ static Symbol *symbol_create(Ir *ir, SymbolKind kind, const char *name, const Po
 
 const Symbol *symbol_dimension(Ir *ir, const char *name, int64_t hint) {
     Symbol *symbol = symbol_create(ir, SYMBOL_DIMENSION, name, NULL);
-    symbol->hint = hint;
+    symbol->lacks_hint = hint == NO_HINT;
+    symbol->hint = symbol->lacks_hint ? DEFAULT_HINT : hint;
     return symbol;
 }
 

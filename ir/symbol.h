@@ -8,7 +8,7 @@
 #define MAX_DIMENSION (INT64_C(1) << 40)
 
 // What a dimension counts as in costs when the user gives no hint.
-enum { DEFAULT_HINT = 1024 };
+enum { DEFAULT_HINT = 1024, NO_HINT = -1 };
 
 typedef enum {
     SYMBOL_DIMENSION, // known when shapes are bound
@@ -26,7 +26,8 @@ struct Symbol {
     // Counters and indices run from 0 to below this. It may hold enclosing indices, and is null
     // where data decide the end. A range written to start elsewhere is shifted to start at 0.
     const Poly *extent;
-    int64_t hint; // the usual value of a dimension; steers costs, never legality
+    int64_t hint;    // the usual value of a dimension; steers costs, never legality
+    bool lacks_hint; // so that is only DEFAULT_HINT
 };
 
 typedef ARRAY(const Symbol *) SymbolList;

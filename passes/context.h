@@ -12,6 +12,10 @@
     X(HOISTED,         "reducers_hoisted") \
     X(UNROLLED,        "reducers_unrolled") \
     X(SPLIT,           "reducers_split") \
+    X(SCAN_SPLIT,      "scans_split") \
+    X(PRIVATISED,      "updates_privatised") \
+    X(UNORDERED,       "updates_unordered") \
+    X(RUNNING_MAXIMUM, "running_maxima_formed") \
     X(MULTIPLY_ADD,    "multiply_adds_formed") \
     X(NARROWED,        "tensors_narrowed") \
     X(STEPS_JOINED,    "repeats_unrolled") \
@@ -43,6 +47,8 @@ typedef struct {
     Diagnostics *diagnostics;
     Graph *graph; // the passes' own copy
     Map views;    // the tensors that only give another a new shape
+    // Why, for each tensor that must be stored whole by tasks over all of its indices.
+    Map kept_parallel;
 
     DecisionList decisions;
     int counts[OPTIMIZATION_COUNT];

@@ -1,6 +1,7 @@
 // The passes, in order.
 #include "ir/verify.h"
 #include "passes/compilation.h"
+#include "passes/parallel/parallel.h"
 #include "passes/plan/assemble.h"
 #include "passes/simplify/simplify.h"
 
@@ -17,6 +18,10 @@ static const struct {
     {"hoisting reducers", hoist_reducers, OPTIMIZE_CHAINS},
     {"unrolling short reducers", unroll_short_reducers, OPTIMIZE_FULLY},
     {"sharing common nodes", share_common_nodes, OPTIMIZE_CHAINS},
+    {"privatising updates", privatise_updates, OPTIMIZE_FULLY},
+    {"unordering updates", unorder_updates, OPTIMIZE_NOTHING},
+    {"splitting long scans", split_long_scans, OPTIMIZE_FULLY},
+    {"forming running maxima", form_running_maxima, OPTIMIZE_FULLY},
     {"forming multiply-adds", form_multiply_adds, OPTIMIZE_CHAINS},
     {"splitting long reducers", split_long_reducers, OPTIMIZE_FULLY},
     {"removing dead nodes again", remove_dead_nodes, OPTIMIZE_CHAINS},

@@ -26,7 +26,7 @@ static void bind_dimensions(Translator *translator, const DimensionValues *hints
             const char *name = (*variable)->name.text;
             const DimensionValue *hint = find_dimension_value(hints, name);
             const Symbol *dimension =
-                symbol_dimension(translator->ir, name, hint ? hint->value : DEFAULT_HINT);
+                symbol_dimension(translator->ir, name, hint ? hint->value : NO_HINT);
             instance->bindings[(*variable)->slot].size = poly_symbol(translator->ir, dimension);
             PUSH(translator->arena, translator->output.graph->dimensions, dimension);
         }

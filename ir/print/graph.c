@@ -35,12 +35,25 @@ static void print_indices(ExprPrinter *printer, const Node *node) {
     text_append(printer->text, node->indices.count ? "]" : "");
 }
 
+static void print_guard(ExprPrinter *printer, const Expr *element) {
+    if (!expr_is_true(read_guard(element))) {
+        text_append(printer->text, " where ");
+        printer_expr(printer, read_guard(element));
+    }
+}
+
 static void print_definition(ExprPrinter *printer, const Node *node) {
     printer_count_uses(printer, node->value);
     printer_tensor(printer, node->result);
     print_indices(printer, node);
     text_format(printer->text, ": %s = ", type_name(node->result->type));
     printer_expr(printer, node->value);
+    if (node->element) {
+        printer_count_uses(printer, node->element);
+        text_append(printer->text, " into ");
+        printer_element(printer, node->element);
+        print_guard(printer, node->element);
+    }
 }
 
 static void print_reshape(ExprPrinter *printer, const Node *node) {
@@ -56,17 +69,14 @@ static void print_update(ExprPrinter *printer, const Node *node) {
     printer_tensor(printer, node->result);
     text_append(printer->text, " = ");
     printer_tensor(printer, node->source);
-    text_append(printer->text, "; update");
+    text_append(printer->text, node->is_unordered ? "; unordered update" : "; update");
     print_indices(printer, node);
     text_append(printer->text, " ");
     printer_element(printer, node->element);
     text_format(printer->text,
                 " %s= ", node->update_op == OP_NONE ? "" : opcode_facts(node->update_op)->spelling);
     printer_expr(printer, node->value);
-    if (!expr_is_true(read_guard(node->element))) {
-        text_append(printer->text, " where ");
-        printer_expr(printer, read_guard(node->element));
-    }
+    print_guard(printer, node->element);
 }
 
 // `extern f(x, u -> u'2: f32[N], -> y: f32[N])`

@@ -180,7 +180,7 @@ static void check_scan(Verifier *verifier, const Node *node, Map *seen) {
     states->is_closed = true;
 }
 
-static void check_definition(Verifier *verifier, const Node *node) {
+static void check_axes(Verifier *verifier, const Node *node) {
     const Tensor *result = node->result;
     if (!expect(verifier, node->indices.count == result->rank, "it needs an index for each axis")) {
         return;
@@ -189,8 +189,26 @@ static void check_definition(Verifier *verifier, const Node *node) {
         expect(verifier, node->indices.items[axis]->extent == result->shape[axis],
                "the extent of index %d is not the size of its axis", axis);
     }
-    expect(verifier, node->value->type == result->type, "its value is not of its type");
+}
+
+static void check_element(Verifier *verifier, const Node *node, Map *seen) {
+    const Expr *element = node->element;
+    expect(verifier, element->op == OP_READ && element->tensor == node->result,
+           "its element is not a read of its result");
+    check_subexpression(verifier, element);
+    for (int i = 0; i < element->operand_count; i++) {
+        check_expr(verifier, element->operands[i], seen);
+    }
+}
+
+static void check_definition(Verifier *verifier, const Node *node) {
     Map seen = {0};
+    if (node->kind == NODE_SCAN && node->element) {
+        check_element(verifier, node, &seen);
+    } else {
+        check_axes(verifier, node);
+    }
+    expect(verifier, node->value->type == node->result->type, "its value is not of its type");
     if (node->kind == NODE_SCAN) {
         check_scan(verifier, node, &seen);
     } else {
@@ -199,7 +217,6 @@ static void check_definition(Verifier *verifier, const Node *node) {
 }
 
 static void check_update(Verifier *verifier, const Node *node) {
-    const Expr *element = node->element;
     Opcode op = node->update_op;
     Type type = node->result->type;
     use_tensor(verifier, node->source);
@@ -208,14 +225,9 @@ static void check_update(Verifier *verifier, const Node *node) {
            "it cannot update by '%s'", opcode_facts(op)->spelling);
     expect(verifier, node->value->type == (op == OP_NONE ? type : type_widened(type)),
            "its value has the wrong type");
-    expect(verifier, element->op == OP_READ && element->tensor == node->result,
-           "its element is not a read of its result");
-    check_subexpression(verifier, element);
     Map seen = {0};
     check_expr(verifier, node->value, &seen);
-    for (int i = 0; i < element->operand_count; i++) {
-        check_expr(verifier, element->operands[i], &seen);
-    }
+    check_element(verifier, node, &seen);
 }
 
 static bool has_its_parts(const Node *node) {

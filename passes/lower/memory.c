@@ -205,7 +205,13 @@ void lower_store(Lowering *lowering, const Stage *stage, Value value) {
         value = emit_instruction(lowering, OP_FIRST_LANE, value->type, 1, 1, &value);
     }
     value = with_lanes(lowering, value, address.lanes);
-    if (stage->is_streamed && covers_whole_lines(address, value->type)) {
+    if (stage->node->is_unordered && stage->node->update_op != OP_NONE) {
+        Value operands[] = {address.offset, value, address.mask};
+        Instruction *atomic =
+            emit_instruction(lowering, OP_ATOMIC, value->type, 1, address.mask ? 3 : 2, operands);
+        atomic->buffer = home->buffer;
+        atomic->bits = stage->node->update_op;
+    } else if (stage->is_streamed && covers_whole_lines(address, value->type)) {
         Value operands[] = {address.offset, value};
         emit_instruction(lowering, OP_STREAM, value->type, value->lanes, 2, operands)->buffer =
             home->buffer;

@@ -13,11 +13,22 @@ static Opcode combining_op(Reducer reducer) {
     return OPS[reducer];
 }
 
-static const Expr *identity_of(Ir *ir, Opcode op, Type type) {
+Reducer reducer_for(Opcode op) {
+    Reducer reducer = REDUCER_SUM;
+    while (reducer < REDUCER_ALL && combining_op(reducer) != op) {
+        reducer++;
+    }
+    return reducer;
+}
+
+const Expr *identity_of(Ir *ir, Opcode op, Type type) {
     if (op == OP_MIN || op == OP_MAX) {
         return expr_constant(ir, type, op == OP_MIN ? bits_highest(type) : bits_lowest(type));
     }
-    return expr_integer(ir, type, op == OP_MULTIPLY || op == OP_AND);
+    if (op == OP_AND) {
+        return expr_integer(ir, type, type == TYPE_BOOL ? 1 : -1);
+    }
+    return expr_integer(ir, type, op == OP_MULTIPLY);
 }
 
 // A NaN is more extreme than any number.

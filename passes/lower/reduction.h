@@ -17,3 +17,7 @@ typedef struct {
 } Reduction;
 
 Reduction reduction_of(Ir *ir, Reducer reducer, Type term_type);
+
+// The reducer that combines its terms by this operation, and what changes nothing under it.
+Reducer reducer_for(Opcode op);
+const Expr *identity_of(Ir *ir, Opcode op, Type type);

@@ -3,6 +3,8 @@
 // this choice did to the number of its reads.
 #include "passes/schedule/choice.h"
 
+#include "passes/parallel/parallel.h"
+
 // A node is tried in this many of the latest nests that could compute it, and of the earliest.
 enum { NEARBY_NESTS = 2 };
 
@@ -68,6 +70,9 @@ static bool is_read_by(const Candidate *candidate, const Draft *draft) {
 // Merging nodes that have nothing to do with each other saves only a dispatch. That is not worth
 // any parallelism that larger sizes than the hints would need.
 static bool risks_parallelism(const Candidate *candidate, const Draft *draft, const Nest *joined) {
+    if (undoes_parallelism(candidate->context, candidate->node, &draft->nest, joined)) {
+        return true;
+    }
     if (is_read_by(candidate, draft) || joined->sweeps.count == 1) {
         return false;
     }

@@ -101,7 +101,7 @@ const char *obstacle_to_inlining(const Candidate *candidate) {
 }
 
 static const Expr *updated_value(Ir *ir, const Node *update) {
-    if (update->update_op == OP_NONE) {
+    if (update->update_op == OP_NONE || update->is_unordered) {
         return update->value;
     }
     const Expr *old = expr_convert(ir, update->value->type, update->element);
@@ -112,7 +112,7 @@ static const Expr *updated_value(Ir *ir, const Node *update) {
 static bool is_independent_along(Ir *ir, const Node *node, const Symbol *index) {
     switch (node->kind) {
     case NODE_UPDATE:
-        return update_is_independent_along(ir, node, index);
+        return node->is_unordered || update_is_independent_along(ir, node, index);
     case NODE_SCAN:
         return scan_of(node->value)->symbol != index;
     default:
@@ -132,7 +132,7 @@ Nest nest_alone(Ir *ir, const Node *node) {
     Stage stage = {.node = node, .element = node->element, .value = node->value};
     if (node->kind == NODE_UPDATE) {
         stage.value = updated_value(ir, node);
-    } else {
+    } else if (!node->element) {
         stage.element = expr_element(ir, node->result, node->indices.items);
     }
     PUSH(ir->arena, sweep->stages, stage);

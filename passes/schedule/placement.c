@@ -84,6 +84,10 @@ static void inline_node(Scheduler *scheduler, const Candidate *candidate) {
 }
 
 static void place_node(Scheduler *scheduler, Frame *frame, const Node *node) {
+    const char *kept = map_get(&scheduler->context->kept_parallel, node->result);
+    if (kept) {
+        readers_of(&scheduler->index, node->result)->needed_whole = kept;
+    }
     Candidate candidate = candidate_create(scheduler->context, &scheduler->index, frame, node);
     Choice choice = choose_placement(&candidate, &scheduler->index, &scheduler->estimator);
     switch (choice.kind) {
