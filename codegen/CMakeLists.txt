@@ -24,3 +24,21 @@ dcg_ask_llvm(llvm_library --link-shared --libfiles)
 find_package(Threads REQUIRED)
 target_include_directories(dcg_codegen SYSTEM PRIVATE ${llvm_headers})
 target_link_libraries(dcg_codegen PRIVATE ${llvm_library} Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# glslang and SPIRV-Tools are optional. Their CMake packages need a C++ compiler too, and which
+# archives glslang is split into varies by release. Those that exist are linked, users first.
+option(DCG_SPIRV "Make SPIR-V, if glslang (12 or later) and SPIRV-Tools are installed" ON)
+find_path(DCG_GLSLANG_HEADERS glslang/Public/resource_limits_c.h)
+find_path(DCG_SPIRV_TOOLS_HEADERS spirv-tools/libspirv.h)
+if(DCG_SPIRV AND DCG_GLSLANG_HEADERS AND DCG_SPIRV_TOOLS_HEADERS)
+  foreach(name glslang MachineIndependent GenericCodeGen OSDependent OGLCompiler SPIRV
+               glslang-default-resource-limits SPIRV-Tools-opt SPIRV-Tools)
+    find_library(DCG_LIBRARY_${name} ${name})
+    if(DCG_LIBRARY_${name})
+      target_link_libraries(dcg_codegen PRIVATE ${DCG_LIBRARY_${name}})
+    endif()
+  endforeach()
+  target_link_libraries(dcg_codegen PRIVATE $<IF:$<PLATFORM_ID:Darwin>,c++,stdc++>)
+  target_include_directories(dcg_codegen SYSTEM PRIVATE ${DCG_GLSLANG_HEADERS} ${DCG_SPIRV_TOOLS_HEADERS})
+  set_source_files_properties(gpu/spirv.c PROPERTIES COMPILE_DEFINITIONS DCG_HAS_GLSLANG)
+endif()

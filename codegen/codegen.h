@@ -5,11 +5,14 @@
 #include "runtime/format/dcgx.h"
 #include "support/diagnostics.h"
 
-// Where a kernel is in its variant's code, as a KernelRecord says it.
+// Where a kernel is in its variant's code, and how it is started, as a KernelRecord says it.
+// Kernels that differ only in names have one entry, which is named after the first.
 typedef struct {
+    const char *name;
     uint64_t offset;
     CodeSpan code;
     CodeSpan binary;
+    bool can_fail;
 } Entry;
 
 // The kernels of all of a module's graphs, for one target.
@@ -26,10 +29,19 @@ typedef struct {
 
 typedef ARRAY(Variant) VariantList;
 
-// Fills in `code`, `entries` and `needs`. Like the rest, gives false after a diagnostic.
-bool generate_code(Ir *ir, Variant *variant, Diagnostics *diagnostics);
+// Fills in each variant's `code`, `entries` and `needs`, which do not depend on the number of
+// threads. Like the rest, gives false after a diagnostic.
+bool generate_code(Ir *ir, const VariantList *variants, int threads, Diagnostics *diagnostics);
 
-typedef enum { LISTING_LLVM, LISTING_ASSEMBLY, LISTING_CUDA, LISTING_PTX, LISTING_MSL } Listing;
+typedef enum {
+    LISTING_LLVM,
+    LISTING_ASSEMBLY,
+    LISTING_CUDA,
+    LISTING_PTX,
+    LISTING_MSL,
+    LISTING_GLSL,
+    LISTING_SPIRV
+} Listing;
 
 // Appends a readable form of the code. The variant's target is of the listing's back end.
 bool generate_listing(Ir *ir, const Variant *variant, Listing listing, Text *text,

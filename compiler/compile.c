@@ -29,12 +29,13 @@ static dcg_status compile(Job *job) {
     VariantList variants = {0};
     FOR_EACH (target, targets) {
         Variant variant = {.target = *target, .code = {.arena = job->ir.arena}};
-        if (!plan_variant(job, &variant) || !generate_code(&job->ir, &variant, job->diagnostics)) {
+        if (!plan_variant(job, &variant)) {
             return DCG_ERROR_SOURCE;
         }
         PUSH(job->ir.arena, variants, variant);
     }
-    bool is_written = write_module(&job->ir, &variants, &job->output->data, job->diagnostics);
+    bool is_written = generate_code(&job->ir, &variants, job->options->threads, job->diagnostics) &&
+                      write_module(&job->ir, &variants, &job->output->data, job->diagnostics);
     return is_written ? DCG_OK : DCG_ERROR_SOURCE;
 }
 
@@ -87,6 +88,8 @@ static const Form FORMS[] = {
     {"cuda", emit_code, 1U << BACKEND_CUDA, LISTING_CUDA},
     {"ptx", emit_code, 1U << BACKEND_CUDA, LISTING_PTX},
     {"msl", emit_code, 1U << BACKEND_METAL, LISTING_MSL},
+    {"glsl", emit_code, 1U << BACKEND_VULKAN, LISTING_GLSL},
+    {"spirv", emit_code, 1U << BACKEND_VULKAN, LISTING_SPIRV},
 };
 
 static const Form *find_form(Job *job, const char *name) {

@@ -83,6 +83,14 @@ dcg_status dcg_compiler_set_level(dcg_compiler_options *options, int level, dcg_
     return DCG_OK;
 }
 
+dcg_status dcg_compiler_set_threads(dcg_compiler_options *options, int threads, dcg_error *error) {
+    if (threads < 0) {
+        return report_failure(error, DCG_ERROR_OPTION, "%d is not a number of threads", threads);
+    }
+    options->threads = threads;
+    return DCG_OK;
+}
+
 dcg_status dcg_compiler_set_graph(dcg_compiler_options *options, const char *name,
                                   dcg_error *error) {
     RETURN_ON_EXHAUSTION(options, error)
@@ -113,7 +121,7 @@ dcg_status dcg_compiler_add_backend(dcg_compiler_options *options, const char *n
         }
     }
     return report_failure(error, DCG_ERROR_OPTION,
-                          "'%s' is not a target; choose from cpu, cuda, metal", name);
+                          "'%s' is not a target; choose from cpu, cuda, metal, vulkan", name);
 }
 
 dcg_status dcg_compiler_add_cpu(dcg_compiler_options *options, const char *name, dcg_error *error) {

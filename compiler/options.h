@@ -19,6 +19,7 @@ struct dcg_compiler_options {
     OptimizationLevel level;
     FrontendOptions frontend;
     bool in_colour;
+    int threads;        // 0 for the cores that the process may use
     unsigned backends;  // a bit for each Backend added
     TargetList targets; // the CPUs and profiles added, in any order and with repeats
     ARRAY(HostFunction) host_functions;

@@ -6,6 +6,14 @@ const Instruction *access_mask(const Instruction *access) {
     return access->operand_count > mask_place ? access->operands[mask_place] : NULL;
 }
 
+int kernel_bound_buffers(const Kernel *kernel) {
+    int count = 0;
+    FOR_EACH (buffer, kernel->buffers) {
+        count += (*buffer)->space == SPACE_DEVICE;
+    }
+    return count;
+}
+
 int64_t kernel_shared_bytes(const Kernel *kernel) {
     int64_t total = 0;
     FOR_EACH (buffer, kernel->buffers) {
@@ -15,4 +23,47 @@ int64_t kernel_shared_bytes(const Kernel *kernel) {
         }
     }
     return total;
+}
+
+static int place_of(const Kernel *kernel, const KernelBuffer *buffer) {
+    if (!buffer) {
+        return -1;
+    }
+    // Those in SPACE_DEVICE are in order, so a kernel with thousands needs no long search.
+    int place = buffer->space == SPACE_DEVICE ? buffer->binding : 0;
+    while (kernel->buffers.items[place] != buffer) {
+        place++;
+    }
+    return place;
+}
+
+static void append_block_key(Text *key, const Kernel *kernel, const InstructionList *block) {
+    FOR_EACH (item, *block) {
+        const Instruction *instruction = *item;
+        int fields[] = {instruction->id,
+                        (int)instruction->op,
+                        (int)instruction->type,
+                        instruction->lanes,
+                        instruction->operand_count,
+                        instruction->body.count,
+                        place_of(kernel, instruction->buffer)};
+        text_append_bytes(key, fields, sizeof fields);
+        text_append_bytes(key, &instruction->bits, sizeof instruction->bits);
+        for (int i = 0; i < instruction->operand_count; i++) {
+            text_append_bytes(key, &instruction->operands[i]->id, sizeof(int));
+        }
+        append_block_key(key, kernel, &instruction->body);
+    }
+}
+
+void append_kernel_key(Text *key, const Kernel *kernel) {
+    int fields[] = {kernel->buffers.count, kernel->sizes.count, kernel->group_threads,
+                    kernel->can_fail};
+    text_append_bytes(key, fields, sizeof fields);
+    FOR_EACH (item, kernel->buffers) {
+        const KernelBuffer *buffer = *item;
+        int64_t facts[] = {buffer->type, buffer->space, buffer->is_written, buffer->length};
+        text_append_bytes(key, facts, sizeof facts);
+    }
+    append_block_key(key, kernel, &kernel->body);
 }

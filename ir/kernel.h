@@ -11,7 +11,8 @@
 //   SHIFT_LEFT SHIFT_RIGHT        The count is from 0 to below the width.
 //   QUOTIENT REMAINDER            As C's /, % and fmod. Integers never divide by 0 or overflow.
 //   FLOOR CEIL TRUNC ROUND        Where the target has_rounding.
-//   FMA                           Always fused. Without has_fma it is rare, and may be a call.
+//   FMA                           Where the target record has it, and always fused. Without
+//                                 has_fma it is rare, and may be a call.
 //   APPROXIMATE operations        Where the target record has them.
 //   CONVERT                       Between integers; from a bool to an integer; from an integer of
 //                                 32 or 64 bits to f32 or f64; between f32 and f64; and between
@@ -65,6 +66,7 @@
 #pragma once
 
 #include "ir/expr.h"
+#include "support/text.h"
 
 // What one PREFETCH fetches, and what a thread's scratch is aligned to.
 enum { CACHE_LINE_BYTES = 64 };
@@ -115,8 +117,17 @@ typedef struct {
     InstructionList body;
 } Kernel;
 
+typedef ARRAY(const Kernel *) KernelList;
+
 // The mask of a LOAD, a STORE or an ATOMIC, or null.
 const Instruction *access_mask(const Instruction *access);
 
+// How many of its buffers a dispatch binds.
+int kernel_bound_buffers(const Kernel *kernel);
+
 // For each group, with each array rounded up to a multiple of MAX_ACCESS_BYTES.
 int64_t kernel_shared_bytes(const Kernel *kernel);
+
+// Appends bytes that are equal for two kernels exactly if they differ only in names and origins. It
+// must cover every other field above.
+void append_kernel_key(Text *key, const Kernel *kernel);

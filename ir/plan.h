@@ -67,7 +67,7 @@ typedef struct {
     const Graph *graph; // for its parameters, dimensions, requirements and sites
     const Target *target;
     BufferTable buffers;
-    ARRAY(const Kernel *) kernels;
+    KernelList kernels;
     StepList steps;
 } Plan;
 

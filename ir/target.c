@@ -11,7 +11,8 @@
 // A CPU variant stands for many machines, so all share one modest desktop's cores and memory. They
 // have no f32 functions: inlined polynomials are faster than a call for each lane.
 #define ANY_CPU \
-    .backend = BACKEND_CPU, .group_threads = 1, .has_f64 = true, \
+    .backend = BACKEND_CPU, .group_threads = 1, \
+    .has_f64 = true, .has_f64_functions = true, .has_exact_fma = true, \
     .cores = 4, .cache_bytes = 512 * KIB, .last_cache_bytes = 12 * KIB * KIB, \
     .memory_bytes_per_ns = 30, .core_memory_bytes_per_ns = 18, \
     .dispatch_ns = 1000, .submission_ns = 200
@@ -20,7 +21,8 @@
 // CUDA's limit, and within Metal's.
 #define ANY_GPU \
     .group_threads = 256, .subgroup_threads = 32, .max_groups = INT32_MAX, \
-    .has_f32_atomics = true, .has_fma = true, .has_rounding = true, .has_f16_conversion = true
+    .has_f32_atomics = true, .has_exact_fma = true, \
+    .has_fma = true, .has_rounding = true, .has_f16_conversion = true
 
 // What both vendors' precise forms give to within a few ULP.
 #define GPU_FUNCTIONS \
@@ -32,7 +34,7 @@
 // CUDA has every function, with C's special values. 48 KiB is the most static shared memory.
 #define ANY_NVIDIA \
     ANY_GPU, .backend = BACKEND_CUDA, .shared_bytes = 48 * KIB, \
-    .has_f64 = true, \
+    .has_f64 = true, .has_f64_functions = true, \
     .has_f32_function = {GPU_FUNCTIONS, [OP_EXPM1] = true, [OP_LOG1P] = true, [OP_POW] = true, \
                          [OP_ATAN2] = true, [OP_SINH] = true, [OP_COSH] = true, [OP_TANH] = true, \
                          [OP_ERF] = true}, \
@@ -104,12 +106,13 @@ static const Target APPLE_M2 = {
     .core_cache_bytes_per_ns = 90, .core_operations_per_ns = 179,
 };
 
-// The limits are the least that Vulkan allows. It promises no fused multiply-add, no particular
-// rounding to f16, and little of its functions. The rates are those of an integrated GPU.
+// The limits are the least that Vulkan allows, and lavapipe's on loops. Vulkan promises no fused
+// multiply-add, no particular rounding to f16, and little of its functions. The rates are
+// those of an integrated GPU.
 static const Target VULKAN = {
     .backend = BACKEND_VULKAN, .name = "vulkan-1.2", .family = "vulkan-1.2",
     .group_threads = 128, .subgroup_threads = 4, .max_groups = 65535, .shared_bytes = 16 * KIB,
-    .has_f64 = true, .has_rounding = true,
+    .max_loop_passes = 65535, .has_f64 = true, .has_rounding = true,
     .cores = 12, .cache_bytes = 64 * KIB,
     .memory_bytes_per_ns = 60, .core_memory_bytes_per_ns = 20,
     .core_cache_bytes_per_ns = 80, .core_operations_per_ns = 100,

@@ -14,19 +14,21 @@ typedef struct {
         *family; // what a device must support to run the code: "x86-64-v3", "sm_90", "apple8"
 
     // A CPU has vectors and no groups. A GPU has groups of threads, and no vectors.
-    int vector_bytes;     // 0 without vectors
-    int group_threads;    // a power of two; 1 without groups
-    int subgroup_threads; // the fewest that a subgroup may have; 0 without groups
-    int64_t max_groups;   // in one dispatch
-    int64_t shared_bytes; // for each group
+    int vector_bytes;        // 0 without vectors
+    int group_threads;       // a power of two; 1 without groups
+    int subgroup_threads;    // the fewest that a subgroup may have; 0 without groups
+    int64_t max_groups;      // in one dispatch
+    int64_t max_loop_passes; // of one thread, after which a driver may end its loops; 0 for never
+    int64_t shared_bytes;    // for each group
 
     bool has_f64;
+    bool has_f64_functions;  // FMA, and the APPROXIMATE operations but RSQRT
+    bool has_exact_fma;      // for f32: one that is fused, however slow
     bool has_fma;            // a fused multiply-add that is as fast as a multiplication
     bool has_rounding;       // floor, ceil, trunc and round
     bool has_f32_atomics;    // without them, an ATOMIC on f32 is a slower loop
     bool has_f16_conversion; // to and from f32
-    // The APPROXIMATE operations whose f32 form the target has, accurately enough. With has_f64 it
-    // has the f64 form of all of them but RSQRT.
+    // The APPROXIMATE operations whose f32 form the target has, accurately enough.
     bool has_f32_function[OPCODE_COUNT];
 
     // Rates, for the cost model.

@@ -51,7 +51,7 @@ install_python_packages() {
 
 install_build_packages() {
     install_system_packages gcc libc6-dev binutils cmake ninja-build "llvm-$llvm-dev" \
-        libcmocka-dev libinih-dev libjansson-dev libxxhash-dev
+        libcmocka-dev libinih-dev libjansson-dev libxxhash-dev glslang-dev spirv-tools
 }
 
 # Takes the name of a CMake preset.

@@ -1,12 +1,10 @@
-// Takes a variant's kernels through LLVM: build, verify, tidy, emit, link.
+// Takes a unit's kernels through LLVM: build, verify, tidy, emit.
 #include "codegen/cpu/cpu.h"
 #include "codegen/cpu/emitter.h"
-#include "codegen/cpu/link.h"
 #include "codegen/cpu/machine.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
-#include <string.h>
 
 // Kernels arrive vectorised and scheduled, so LLVM only tidies: variables into registers, and what
 // is invariant out of loops. Rotation lets a load leave a loop that may not run. Nothing here can
@@ -45,15 +43,14 @@ static LLVMBuilderRef create_builder(Arena *arena, LLVMContextRef context) {
     return builder;
 }
 
-static LLVMModuleRef build_module(Arena *arena, LLVMTargetMachineRef machine,
-                                  const Variant *variant) {
+static LLVMModuleRef build_module(Arena *arena, LLVMTargetMachineRef machine, const Unit *unit) {
     LLVMContextRef context = LLVMContextCreate();
     arena_defer(arena, release_context, context);
     Emitter emitter = {
         .arena = arena,
-        .target = variant->target,
+        .target = unit->target,
         .context = context,
-        .module = LLVMModuleCreateWithNameInContext(variant->target->name, context),
+        .module = LLVMModuleCreateWithNameInContext(unit->target->name, context),
         .builder = create_builder(arena, context),
         .prologue = create_builder(arena, context),
     };
@@ -61,10 +58,8 @@ static LLVMModuleRef build_module(Arena *arena, LLVMTargetMachineRef machine,
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
     LLVMSetModuleDataLayout(emitter.module, layout);
     LLVMDisposeTargetData(layout);
-    FOR_EACH (plan, variant->plans) {
-        FOR_EACH (kernel, (*plan)->kernels) {
-            emit_kernel(&emitter, *kernel);
-        }
+    FOR_EACH (kernel, unit->kernels) {
+        emit_kernel(&emitter, *kernel);
     }
     return emitter.module;
 }
@@ -93,13 +88,13 @@ static bool optimize_module(const Compilation *compilation) {
 }
 
 // Gives the compilation its machine and its finished module.
-static bool translate(Compilation *compilation, const Variant *variant) {
+static bool translate(Compilation *compilation, const Unit *unit) {
     compilation->machine =
-        create_machine(compilation->arena, variant->target, compilation->diagnostics);
+        create_machine(compilation->arena, unit->target, compilation->diagnostics);
     if (!compilation->machine) {
         return false;
     }
-    compilation->module = build_module(compilation->arena, compilation->machine, variant);
+    compilation->module = build_module(compilation->arena, compilation->machine, unit);
     return verify_module(compilation) && optimize_module(compilation);
 }
 
@@ -117,34 +112,20 @@ static bool emit_file(const Compilation *compilation, LLVMCodeGenFileType type, 
     return true;
 }
 
-bool generate_cpu_code(Arena *arena, Variant *variant, Diagnostics *diagnostics) {
-    Compilation compilation = {.arena = arena, .diagnostics = diagnostics};
-    Text object = {.arena = arena};
-    Image image = {.bytes = {.arena = arena}};
-    if (!translate(&compilation, variant) || !emit_file(&compilation, LLVMObjectFile, &object) ||
-        !link_image(arena, object.bytes, &image, diagnostics)) {
-        return false;
-    }
-    variant->code = image.bytes;
-    FOR_EACH (plan, variant->plans) {
-        FOR_EACH (kernel, (*plan)->kernels) {
-            const char *name = (*kernel)->name;
-            const uint64_t *offset = table_get(&image.entries, name, strlen(name));
-            PUSH(arena, variant->entries, (Entry){.offset = *offset});
-        }
-    }
-    return true;
+bool compile_cpu_unit(Unit *unit) {
+    Compilation compilation = {.arena = unit->arena, .diagnostics = unit->diagnostics};
+    return translate(&compilation, unit) && emit_file(&compilation, LLVMObjectFile, &unit->code);
 }
 
-bool generate_cpu_listing(Arena *arena, const Variant *variant, Listing listing, Text *text,
-                          Diagnostics *diagnostics) {
-    Compilation compilation = {.arena = arena, .diagnostics = diagnostics};
-    if (!translate(&compilation, variant)) {
+bool list_cpu_unit(Unit *unit, Listing listing) {
+    Compilation compilation = {.arena = unit->arena, .diagnostics = unit->diagnostics};
+    if (!translate(&compilation, unit)) {
         return false;
     }
     if (listing == LISTING_ASSEMBLY) {
-        return emit_file(&compilation, LLVMAssemblyFile, text);
+        return emit_file(&compilation, LLVMAssemblyFile, &unit->code);
     }
-    text_append(text, adopt_message(arena, LLVMPrintModuleToString(compilation.module)));
+    text_append(&unit->code,
+                adopt_message(unit->arena, LLVMPrintModuleToString(compilation.module)));
     return true;
 }

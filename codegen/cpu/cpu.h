@@ -2,10 +2,10 @@
 #pragma once
 
 #include "codegen/codegen.h"
+#include "codegen/unit.h"
 
-// Fills in the variant's image and entry offsets.
-bool generate_cpu_code(Arena *arena, Variant *variant, Diagnostics *diagnostics);
+// Leaves an ELF object in the unit's `code`.
+bool compile_cpu_unit(Unit *unit);
 
-// Appends LISTING_LLVM or LISTING_ASSEMBLY.
-bool generate_cpu_listing(Arena *arena, const Variant *variant, Listing listing, Text *text,
-                          Diagnostics *diagnostics);
+// Leaves LLVM's IR or assembly there.
+bool list_cpu_unit(Unit *unit, Listing listing);

@@ -1,4 +1,4 @@
-// Links one position-independent ELF object, from LLVM, into a flat image.
+// Links position-independent ELF objects, from LLVM, into a flat image.
 #pragma once
 
 #include "support/diagnostics.h"
@@ -11,5 +11,5 @@ typedef struct {
 
 // An object that needs anything from outside itself is a fault of the compiler's: this is what
 // catches LLVM turning an operation into a library call. `object` is aligned for any type, and
-// `image` starts empty.
+// goes at the end of `image`.
 bool link_image(Arena *arena, const void *object, Image *image, Diagnostics *diagnostics);

@@ -9,42 +9,65 @@ typedef struct {
     const char *after;
 } Affixes;
 
-// What a file defines only if one of its kernels uses it.
+// What a file defines only if one of its kernels uses it, and the language lacks it.
 typedef enum {
     HELPER_HALVES,   // f16_to_f32 and f32_to_f16
     HELPER_VECTORS,  // types such as f32x4, with members x, y, z and w
     HELPER_EXCHANGE, // exchange(value, distance)
-    HELPER_ATOMICS,  // add_atomically, min_atomically and max_atomically(address, value)
+    HELPER_ATOMICS,  // add_atomically, min_atomically and max_atomically(place, value)
+    HELPER_POPCOUNT,
+    HELPER_REMAINDER, // of signed integers
+    HELPER_FMOD,
+    HELPER_LONG_FOR,
     HELPER_COUNT
 } Helper;
 
 typedef struct {
-    // Opens the file. It gives each element type its name in dcg, with f16 and bf16 as bits, and
-    // makes sure of as_type<T>, popcount, min and max.
+    // Opens the file. It gives each element type its name in dcg, with f16 and bf16 as bits.
     const char *prelude;
     const char *helpers[HELPER_COUNT];
-    const char *long_suffix; // of a 64-bit literal
-    Affixes f32_function;    // around the name of a function in <math.h>
 
+    // Without it a kernel is a shader, and an address is a type with one member, `value`.
+    bool is_cpp;
+    const char *long_suffix;             // of a 64-bit integer literal
+    const char *f64_suffix;              //
+    const char *functions[OPCODE_COUNT]; // where the name is not the operation's spelling
+    Affixes f32_function;                // around that name
+    Affixes bitcast;                     // around a type, to make the name of a function
+    Affixes lanes;                       // around the lanes of a vector, after its type
+
+    const char *group;       // these three are unsigned values
+    const char *group_count; //
+    const char *thread;      //
+    Affixes read_pointer;    // around the element type
+    Affixes written_pointer; //
+    const char *barrier;     // a statement
+    Affixes failure;         // around a site's number: a statement that stores it to `status`
+
+    // The rest is for C++.
     Affixes entry;              // around the number of threads in a group; the name comes next
     const char *indices;        // parameters that tell a thread its place, or null
-    const char *group;          // these three are unsigned values
-    const char *group_count;    //
-    const char *thread;         //
-    Affixes read_pointer;       // around the element type
-    Affixes written_pointer;    //
     Affixes table_pointer;      // around the type of a table of arguments that no kernel changes
     const char *status_pointer; // a type
     const char *device;         // the qualifier of a pointer to a dispatch's buffer
-    const char *shared_pointer; // and of one to a group's array
-    const char *shared;         // the qualifier of a group's array
-    const char *barrier;        // a statement
-    Affixes failure;            // around a site's number: a statement that stores it to `status`
-
-    int max_direct_buffers; // with more, a kernel takes a table of their addresses
-    // With slots, each parameter says which it is in, the sizes come as one array in the slot after
-    // the last direct buffer's, and the status word is in the next.
-    bool has_slots;
+    const char *shared_pointer; // and of one into a group's array
+    const char *shared;         // the qualifier of that array
+    int max_direct_buffers;     // with more, a kernel takes a table of their addresses
+    bool has_slots;             // each parameter says which it is in, and the sizes share one
 } Dialect;
 
-const Dialect *dialect_of(Backend backend);
+extern const Dialect CUDA_C;
+extern const Dialect MSL;
+extern const Dialect GLSL;
+
+// clang-format off
+#define CPP_SYNTAX \
+    .is_cpp = true, .f64_suffix = "", .bitcast = {"as_type<", ">"}, .lanes = {"{", "}"}, \
+    .functions = {[OP_ABS] = "fabs", [OP_ROUND] = "rint", [OP_REMAINDER] = "fmod"}
+// clang-format on
+
+// Given the templates vec2 and vec4.
+#define CPP_VECTOR_TYPES                                                                           \
+    "#define VECTORS(T) typedef vec2<T> T##x2; typedef vec4<T> T##x4;\n"                           \
+    "VECTORS(i8) VECTORS(i16) VECTORS(i32) VECTORS(i64) VECTORS(f16) VECTORS(bf16)\n"              \
+    "VECTORS(u8) VECTORS(u16) VECTORS(u32) VECTORS(u64) VECTORS(f32)\n"

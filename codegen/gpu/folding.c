@@ -14,6 +14,7 @@ typedef struct {
 } Facts;
 
 typedef struct {
+    const Printer *printer;
     Facts *facts; // by id
     bool *is_folded;
     int stretch;
@@ -39,17 +40,41 @@ static bool builds_vector(Opcode op) {
     return op == OP_SPLAT || op == OP_WITH_LANE;
 }
 
-static bool can_fold(const Folder *folder, const Instruction *value, const Instruction *user) {
-    // An exchange must not land where only some threads evaluate it, such as after a `?`.
-    if (value->op == OP_EXCHANGE || user->op == OP_SPLAT ||
-        (value->lanes > 1 && user->op != OP_STORE && user->op != OP_VARIABLE &&
-         user->op != OP_SET && !(user->op == OP_WITH_LANE && builds_vector(value->op)))) {
-        return false;
+// Whether the user's text would repeat the operand, or take it apart.
+static bool needs_name(const Folder *folder, const Instruction *value, const Instruction *user) {
+    if (user->op == OP_SPLAT || user->op == OP_LANE ||
+        (user->buffer && is_written_by_lanes(folder->printer, user))) {
+        return true;
     }
+    if (user->op == OP_WITH_LANE) {
+        return value->lanes > 1 && !builds_vector(value->op);
+    }
+    return user->op == OP_ATOMIC && !folder->printer->dialect->is_cpp;
+}
+
+// An exchange must not land where only some threads evaluate it, such as after a `?`.
+static bool can_fold(const Folder *folder, const Instruction *value, const Instruction *user) {
     const Facts *facts = &folder->facts[value->id];
     return facts->use_count == 1 && facts->stretch == folder->stretch &&
            facts->depth < MAX_FOLDED_DEPTH && !value->name && value->op != OP_VARIABLE &&
-           value->op != OP_FOR;
+           value->op != OP_FOR && value->op != OP_EXCHANGE && !is_leaf(value->op) &&
+           !needs_name(folder, value, user);
+}
+
+// glslang would do an operation on constants itself, in double precision, and it refuses a constant
+// subscript outside an array even where that is never reached. A variable stops it.
+static bool computes_with_constants(const Instruction *user) {
+    if (user->buffer) {
+        const Instruction *offset = user->operands[0];
+        return user->buffer->space == SPACE_SHARED && offset->op == OP_CONSTANT &&
+               offset->bits >= (Bits)user->buffer->length;
+    }
+    bool computes = opcode_is(user->op, ON_ANY) || user->op == OP_SELECT ||
+                    user->op == OP_CONVERT || user->op == OP_TO_INTEGER || user->op == OP_BITCAST;
+    for (int i = 0; i < user->operand_count; i++) {
+        computes &= user->operands[i]->op == OP_CONSTANT;
+    }
+    return computes;
 }
 
 static void fold_operands(Folder *folder, const Instruction *user) {
@@ -74,6 +99,9 @@ static void fold_block(Folder *folder, const InstructionList *block) {
         const Instruction *instruction = *item;
         folder->is_folded[instruction->id] = is_leaf(instruction->op);
         fold_operands(folder, instruction);
+        if (!folder->printer->dialect->is_cpp && computes_with_constants(instruction)) {
+            folder->is_folded[instruction->operands[0]->id] = false;
+        }
         if (instruction->op == OP_FOR || opcode_is(instruction->op, GIVES_NOTHING)) {
             folder->stretch++;
             fold_block(folder, &instruction->body);
@@ -82,12 +110,15 @@ static void fold_block(Folder *folder, const InstructionList *block) {
     }
 }
 
-const bool *choose_folded_values(Arena *arena, const Kernel *kernel) {
+void choose_folded_values(Printer *printer) {
+    Arena *arena = printer->text->arena;
+    const Kernel *kernel = printer->kernel;
     Folder folder = {
+        .printer = printer,
         .facts = NEW_ARRAY(arena, Facts, kernel->instruction_count),
         .is_folded = NEW_ARRAY(arena, bool, kernel->instruction_count),
     };
     count_uses(&folder, &kernel->body);
     fold_block(&folder, &kernel->body);
-    return folder.is_folded;
+    printer->is_folded = folder.is_folded;
 }

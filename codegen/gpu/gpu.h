@@ -2,11 +2,16 @@
 // kernels are started.
 #pragma once
 
-#include "codegen/codegen.h"
+#include "codegen/unit.h"
 
-// Appends CUDA C or MSL, whichever is the language of the variant's target.
-void print_gpu_source(Text *text, const Variant *variant);
+// Appends CUDA C, MSL or GLSL, whichever is the language of the unit's target. Gives the
+// DCGX_NEEDS_ flags of what it uses.
+uint32_t print_gpu_source(Text *text, const Unit *unit);
 
-// Appends the PTX and the cubin that NVRTC makes of the variant's CUDA C.
-bool compile_cuda(Arena *arena, const Variant *variant, Text *ptx, Text *cubin,
-                  Diagnostics *diagnostics);
+// Each leaves the spans of the unit's kernels in its `code` and `binary`.
+bool compile_cuda_unit(Unit *unit);
+bool compile_metal_unit(Unit *unit);
+bool compile_vulkan_unit(Unit *unit); // of one kernel
+
+// Appends a Vulkan unit's SPIR-V as assembly text.
+bool list_spirv(Text *text, Unit *unit);

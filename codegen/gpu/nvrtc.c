@@ -86,8 +86,9 @@ static bool compile_program(Arena *arena, const Nvrtc *nvrtc, const Target *targ
     return false;
 }
 
-bool compile_cuda(Arena *arena, const Variant *variant, Text *ptx, Text *cubin,
-                  Diagnostics *diagnostics) {
+bool compile_cuda_unit(Unit *unit) {
+    Arena *arena = unit->arena;
+    Diagnostics *diagnostics = unit->diagnostics;
     Nvrtc *nvrtc = NEW(arena, Nvrtc);
     if (!load_nvrtc(nvrtc)) {
         diagnose_error(diagnostics, (Origin){0}, "PTX needs NVRTC, and libnvrtc.so was not found");
@@ -97,16 +98,16 @@ bool compile_cuda(Arena *arena, const Variant *variant, Text *ptx, Text *cubin,
         return false;
     }
     Text source = {.arena = arena};
-    print_gpu_source(&source, variant);
+    print_gpu_source(&source, unit);
     if (nvrtc->create(&nvrtc->program, text_string(&source), "kernels.cu", 0, NULL, NULL) !=
         NVRTC_SUCCESS) {
         arena_exhausted(arena); // with valid arguments, nothing else can go wrong
     }
     arena_defer(arena, release_program, nvrtc);
-    if (!compile_program(arena, nvrtc, variant->target, diagnostics)) {
+    if (!compile_program(arena, nvrtc, unit->target, diagnostics)) {
         return false;
     }
-    text_append(ptx, fetch_output(arena, nvrtc->program, nvrtc->ptx).bytes);
-    *cubin = fetch_output(arena, nvrtc->program, nvrtc->cubin);
+    unit->code = fetch_output(arena, nvrtc->program, nvrtc->ptx);
+    unit->binary = fetch_output(arena, nvrtc->program, nvrtc->cubin);
     return true;
 }

@@ -5,8 +5,10 @@
 
 enum { INDENT = 4 };
 
+static void print_statements(Printer *printer, const InstructionList *block, int depth);
+
 static void print_body(Printer *printer, const InstructionList *body, int depth) {
-    text_append(printer->text, ") {\n");
+    text_append(printer->text, "{\n");
     print_statements(printer, body, depth + 1);
     text_format(printer->text, "%*s}", depth * INDENT, "");
 }
@@ -18,46 +20,49 @@ static void print_for(Printer *printer, const Instruction *loop, int depth) {
         text_append(printer->text, BEFORE_INDEX[i]);
         print_name(printer, loop);
         text_append(printer->text, AFTER_INDEX[i]);
-        print_value(printer, loop->operands[i]);
+        print_converted(printer, loop->operands[i]);
     }
+    text_append(printer->text, ") ");
     print_body(printer, &loop->body, depth);
 }
 
-static void print_assigned(Printer *printer, const Instruction *value) {
+static void print_long_for(Printer *printer, const Instruction *loop, int depth) {
+    text_append(printer->text, "LONG_FOR(");
+    print_name(printer, loop);
+    for (int i = 0; i < loop->operand_count; i++) {
+        text_append(printer->text, ", ");
+        print_converted(printer, loop->operands[i]);
+    }
+    text_append(printer->text, ", ");
+    print_body(printer, &loop->body, depth);
+    text_append(printer->text, ")");
+}
+
+static void print_condition(Printer *printer, const Instruction *condition) {
+    text_append(printer->text, "if (");
+    print_value(printer, condition);
+    text_append(printer->text, ") ");
+}
+
+static void print_write(Printer *printer, const Instruction *write) {
+    if (access_mask(write)) {
+        print_condition(printer, access_mask(write));
+    }
+    (write->op == OP_ATOMIC ? print_atomic : print_store)(printer, write);
+}
+
+static void print_set(Printer *printer, const Instruction *set) {
+    print_name(printer, set->operands[0]);
     text_append(printer->text, " = ");
-    print_value(printer, value);
+    print_converted(printer, set->operands[1]);
     text_append(printer->text, ";");
 }
 
-static void print_atomic(Printer *printer, const Instruction *atomic) {
-    printer->uses_helper[HELPER_ATOMICS] = true;
-    Opcode op = (Opcode)atomic->bits;
-    text_format(printer->text, "%s_atomically(&",
-                op == OP_ADD ? "add" : opcode_facts(op)->spelling);
-    print_element(printer, atomic);
-    text_append(printer->text, ", ");
-    print_value(printer, atomic->operands[1]);
-    text_append(printer->text, ");");
-}
-
-static void print_store(Printer *printer, const Instruction *store) {
-    const Instruction *mask = access_mask(store);
-    if (mask) {
-        text_append(printer->text, "if (");
-        print_value(printer, mask);
-        text_append(printer->text, ") ");
-    }
-    if (store->op == OP_ATOMIC) {
-        print_atomic(printer, store);
-    } else {
-        print_element(printer, store);
-        print_assigned(printer, store->operands[1]);
-    }
-}
-
+// In GLSL, `const` would let glslang compute with the value, which it does in double precision.
 static void print_declaration(Printer *printer, const Instruction *value) {
-    text_format(printer->text, "%s%s ", value->op == OP_VARIABLE ? "" : "const ",
-                type_of(printer, value));
+    bool is_const = value->op != OP_VARIABLE && printer->dialect->is_cpp;
+    text_format(printer->text, "%s%s ", is_const ? "const " : "",
+                type_text(printer, value->type, value->lanes));
     print_name(printer, value);
     text_append(printer->text, " = ");
     print_definition(printer, value);
@@ -69,18 +74,17 @@ static void print_statement(Printer *printer, const Instruction *instruction, in
     switch (instruction->op) {
     case OP_STORE:
     case OP_ATOMIC:
-        print_store(printer, instruction);
+        print_write(printer, instruction);
         break;
     case OP_SET:
-        print_name(printer, instruction->operands[0]);
-        print_assigned(printer, instruction->operands[1]);
+        print_set(printer, instruction);
         break;
     case OP_FOR:
-        print_for(printer, instruction, depth);
+        (printer->is_long[instruction->id] ? print_long_for : print_for)(printer, instruction,
+                                                                         depth);
         break;
     case OP_IF:
-        text_append(printer->text, "if (");
-        print_value(printer, instruction->operands[0]);
+        print_condition(printer, instruction->operands[0]);
         print_body(printer, &instruction->body, depth);
         break;
     case OP_BREAK:
@@ -102,7 +106,7 @@ static void print_statement(Printer *printer, const Instruction *instruction, in
     }
 }
 
-void print_statements(Printer *printer, const InstructionList *block, int depth) {
+static void print_statements(Printer *printer, const InstructionList *block, int depth) {
     FOR_EACH (instruction, *block) {
         if (!printer->is_folded[(*instruction)->id]) {
             text_format(printer->text, "%*s", depth * INDENT, "");
@@ -110,4 +114,18 @@ void print_statements(Printer *printer, const InstructionList *block, int depth)
             text_append(printer->text, "\n");
         }
     }
+}
+
+static void declare_place(Printer *printer, Opcode op, const char *built_in) {
+    if (printer->has_opcode[op]) {
+        text_format(printer->text, "%*sconst i64 %s = i64(%s);\n", INDENT, "", place_name(op),
+                    built_in);
+    }
+}
+
+void print_kernel_body(Printer *printer) {
+    declare_place(printer, OP_GROUP, printer->dialect->group);
+    declare_place(printer, OP_GROUP_COUNT, printer->dialect->group_count);
+    declare_place(printer, OP_THREAD, printer->dialect->thread);
+    print_statements(printer, &printer->kernel->body, 1);
 }

@@ -71,16 +71,14 @@ static void store_buffer(PlanWriter *state, const Buffer *buffer) {
 static void store_kernel(PlanWriter *state, const Kernel *kernel, const Entry *entry) {
     Writer *writer = state->writer;
     KernelRecord record = {.entry_offset = entry->offset,
-                           .name = store_string(writer, kernel->name),
+                           .name = store_string(writer, entry->name),
+                           .buffer_count = (uint32_t)kernel_bound_buffers(kernel),
                            .size_count = (uint32_t)kernel->sizes.count,
                            .group_threads = (uint32_t)kernel->group_threads,
-                           .can_fail = kernel->can_fail,
+                           .can_fail = entry->can_fail,
                            .shared_bytes = (uint32_t)kernel_shared_bytes(kernel),
                            .code = entry->code,
                            .binary = entry->binary};
-    FOR_EACH (buffer, kernel->buffers) {
-        record.buffer_count += (*buffer)->space == SPACE_DEVICE;
-    }
     map_put(writer->ir->arena, &state->kernel_indices, kernel,
             keep_index(state, NEXT_INDEX(state, kernels, KernelRecord)));
     ADD_RECORD(writer->kernels, record);

@@ -48,9 +48,12 @@ static bool target_has_operation(const Target *target, Opcode op, Type type) {
     case OP_TRUNC:
     case OP_ROUND:
         return target->has_rounding;
+    case OP_FMA:
+        return type == TYPE_F32 ? target->has_exact_fma : target->has_f64_functions;
     default:
         return !opcode_is(op, APPROXIMATE) ||
-               (type == TYPE_F32 ? target->has_f32_function[op] : op != OP_RSQRT);
+               (type == TYPE_F32 ? target->has_f32_function[op]
+                                 : target->has_f64_functions && op != OP_RSQRT);
     }
 }
 

@@ -11,6 +11,9 @@ Value expand_integer(Opcode op, Value a, Value b);
 Value expand_float(Opcode op, Value a, Value b);
 Value expand_conversion(Type type, Value a);
 
+// a * b + c, rounded once, from integer arithmetic.
+Value f32_fma(Value a, Value b, Value c);
+
 // The functions of f32. Each is within 4 ULP, with or without fused multiply-adds.
 Value f32_exp(Value x);
 Value f32_exp2(Value x);

@@ -24,7 +24,8 @@
 //         from offset 0. Past DCGX_VULKAN_DIRECT_WORDS, the only push constant is the address of
 //         the words, which is a multiple of 16. There are no descriptors. The code is for Vulkan
 //         1.2 with bufferDeviceAddress, shaderInt64, shaderInt16, shaderInt8,
-//         storageBuffer16BitAccess and storageBuffer8BitAccess.
+//         storageBuffer16BitAccess, storageBuffer8BitAccess and
+//         shaderSignedZeroInfNanPreserveFloat32. Every kernel `can_fail`, by a loop cut short.
 //
 // A table is an array of the buffers' 64-bit device addresses, in device memory.
 #pragma once
@@ -49,7 +50,7 @@ enum {
 // What a variant's code needs beyond its family, by the names that Vulkan has for it. The families
 // of CUDA and Metal imply all that their code may use.
 enum {
-    DCGX_NEEDS_F64 = 1 << 0, // shaderFloat64
+    DCGX_NEEDS_F64 = 1 << 0, // shaderFloat64 and shaderSignedZeroInfNanPreserveFloat64
     DCGX_NEEDS_F32_ATOMICS =
         1 << 1, // shaderBufferFloat32AtomicAdd and shaderSharedFloat32AtomicAdd
     // Shuffles in compute shaders, with subgroups of at least the variant's `subgroup_threads`.

@@ -25,7 +25,7 @@ static void *map_pages(size_t size) {
 
 static Variant compile(Builder *b) {
     Variant variant = variant_of(b);
-    if (!generate_code(&b->ir, &variant, &b->diagnostics)) {
+    if (!generate(b, &variant, 0)) {
         fail_msg("%s: %s", b->target->name, text_string(&b->diagnostics.text));
     }
     assert_int_equal(variant.entries.count, b->plan->kernels.count);
@@ -203,7 +203,7 @@ static void test_a_library_call_is_caught(void **state) {
     start_plan(b, "x86-64");
     keep(b, unary(b, OP_FLOOR, TYPE_F32, unknown(b, TYPE_F32, 1)));
     Variant variant = variant_of(b);
-    assert_false(generate_code(&b->ir, &variant, &b->diagnostics));
+    assert_false(generate(b, &variant, 0));
     assert_contains(text_string(&b->diagnostics.text), "'floorf'");
 }
 

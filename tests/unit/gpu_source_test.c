@@ -39,11 +39,11 @@ static void test_a_load_is_not_folded_past_a_store_or_into_a_loop(void **state) 
     store(b, x, zero, load(b, x, 1, one, NULL), NULL);
     store(b, x, one, old, NULL);
     store(b, x, zero, open_for(b, zero, load(b, x, 1, zero, NULL)), NULL);
-    assert_contains(listing_of(b, LISTING_CUDA), "    const i64 v2 = b0_x[0ll];\n"
-                                                 "    b0_x[0ll] = b0_x[1ll];\n"
-                                                 "    b0_x[1ll] = v2;\n"
-                                                 "    const i64 v6 = b0_x[0ll];\n"
-                                                 "    for (i64 v8 = 0ll; v8 < v6; v8 += 1ll) {\n");
+    assert_contains(listing_of(b, LISTING_CUDA), "    const i64 v2 = b0_x[0];\n"
+                                                 "    b0_x[0] = b0_x[1];\n"
+                                                 "    b0_x[1] = v2;\n"
+                                                 "    const i64 v6 = b0_x[0];\n"
+                                                 "    for (i64 v8 = 0; v8 < v6; v8 += 1) {\n");
 }
 
 static void test_a_long_chain_does_not_nest(void **state) {
@@ -66,7 +66,7 @@ static void test_signed_arithmetic_is_done_unsigned(void **state) {
     Instruction *product = binary(b, OP_MULTIPLY, x, x);
     Instruction *sum = binary(b, OP_ADD, product, number(b, TYPE_I32, 3));
     keep(b, binary(b, OP_SHIFT_RIGHT, sum, number(b, TYPE_I32, 1)));
-    assert_contains(listing_of(b, LISTING_CUDA), "= i32((u32(v1) * u32(v1)) + 3u) >> 1;");
+    assert_contains(listing_of(b, LISTING_CUDA), "= i32(u32(v1) * u32(v1) + 3u) >> 1;");
 }
 
 static void test_constants_are_exact(void **state) {
@@ -78,10 +78,10 @@ static void test_constants_are_exact(void **state) {
         {TYPE_F32, 0.1, "= 0.1f;"},
         {TYPE_F32, -0.0, "= -0.0f;"},
         {TYPE_F32, 16777215, "= 16777215.0f;"},
-        {TYPE_F32, 1e-45, "= as_type<f32>(u32(0x1));"},
-        {TYPE_F32, -INFINITY, "= as_type<f32>(u32(0xff800000));"},
+        {TYPE_F32, 1e-45, "= as_type<f32>(0x1u);"},
+        {TYPE_F32, -INFINITY, "= as_type<f32>(0xff800000u);"},
         {TYPE_F64, 0.30000000000000004, "= 0.30000000000000004;"},
-        {TYPE_F64, NAN, "= as_type<f64>(u64(0x7ff8000000000000));"},
+        {TYPE_F64, NAN, "= as_type<f64>(0x7ff8000000000000ull);"},
         {TYPE_F16, 1, "= f16(15360);"},
         {TYPE_I8, -128, "= i8(-128);"},
         {TYPE_I32, INT32_MIN, "= i32(2147483648u);"},
@@ -162,17 +162,83 @@ static void test_nvrtc_takes_every_allowed_operation(void **state) {
     start_plan(b, "sm_75");
     add_every_gpu_operation(b);
     Variant variant = variant_of(b);
-    if (!generate_code(&b->ir, &variant, &b->diagnostics)) {
+    if (!generate(b, &variant, 0)) {
         assert_contains(text_string(&b->diagnostics.text), "install the CUDA toolkit");
         skip();
     }
-    assert_contains(text_string(&variant.code), ".target sm_75");
-    assert_contains(text_string(&variant.code), ".entry test_300(");
-    assert_contains(text_string(&variant.code), "mul.rn.f32"); // which ptxas may not fuse
-    assert_contains(text_string(&variant.code), "shfl.sync.bfly");
-    assert_contains(text_string(&variant.code), "st.global.v4.");
-    assert_contains(text_string(&variant.code), ".shared.add.f32");
-    assert_memory_equal(variant.code.bytes + LAST(variant.entries).binary.offset, "\177ELF", 4);
+    const char *first = variant.code.bytes + variant.entries.items[0].code.offset;
+    assert_contains(first, ".target sm_75");
+    assert_contains(first, "mul.rn.f32"); // which ptxas may not fuse
+    Entry last = LAST(variant.entries);
+    assert_contains(variant.code.bytes + last.code.offset, last.name);
+    assert_contains(variant.code.bytes + last.code.offset, "shfl.sync.bfly");
+    assert_contains(variant.code.bytes + last.code.offset, "st.global.v4.");
+    assert_contains(variant.code.bytes + last.code.offset, ".shared.add.f32");
+    assert_memory_equal(variant.code.bytes + last.binary.offset, "\177ELF", 4);
+}
+
+static Variant spirv_of(Builder *b) {
+    Variant variant = variant_of(b);
+    if (!generate(b, &variant, 0)) {
+        assert_contains(text_string(&b->diagnostics.text), "install glslang-dev");
+        skip();
+    }
+    return variant;
+}
+
+static void test_glslang_takes_every_allowed_operation(void **state) {
+    Builder *b = *state;
+    start_plan(b, "vulkan-1.2");
+    add_every_gpu_operation(b);
+    assert_int_equal(spirv_of(b).needs, DCGX_NEEDS_F64 | DCGX_NEEDS_SHUFFLES);
+}
+
+static void test_spirv_is_strict_about_floats_and_needs_only_what_it_uses(void **state) {
+    Builder *b = *state;
+    start_plan(b, "vulkan-1.2");
+    Instruction *x = unknown(b, TYPE_F32, 1);
+    keep(b, binary(b, OP_LESS, binary(b, OP_MULTIPLY, x, x), x));
+    keep(b, binary(b, OP_REMAINDER, x, x));
+    assert_int_equal(spirv_of(b).needs, 0);
+    const char *assembly = listing_of(b, LISTING_SPIRV);
+    assert_contains(assembly, " NoContraction");
+    assert_contains(assembly, "SignedZeroInfNanPreserve 32");
+    assert_null(strstr(assembly, "Float64"));
+}
+
+static void test_glslang_is_given_no_constants_to_compute_with(void **state) {
+    Builder *b = *state;
+    start_plan(b, "vulkan-1.2");
+    Instruction *large = number(b, TYPE_F32, 0x1p24);
+    keep(b, binary(b, OP_ADD, large, number(b, TYPE_F32, 1)));
+    assert_contains(listing_of(b, LISTING_GLSL), "    f32 v0 = 16777216.0f;\n"
+                                                 "    b0_y[0].value = v0 + 1.0f;\n");
+}
+
+static void test_words_past_the_push_constants_go_behind_an_address(void **state) {
+    Builder *b = *state;
+    start_plan(b, "vulkan-1.2");
+    while (b->kernel->buffers.count < DCGX_VULKAN_DIRECT_WORDS - 1) {
+        keep(b, number(b, TYPE_F32, 1));
+    }
+    assert_contains(listing_of(b, LISTING_GLSL), "layout(push_constant) uniform Arguments {");
+    keep(b, number(b, TYPE_F32, 1));
+    assert_contains(listing_of(b, LISTING_GLSL), "u32_pointer status = arguments.status;");
+    spirv_of(b);
+}
+
+static void test_too_many_sizes_are_refused(void **state) {
+    Builder *b = *state;
+    start_plan(b, "apple-m1");
+    while (b->kernel->sizes.count < DCGX_MAX_GPU_SIZES) {
+        PUSH(&b->arena, b->kernel->sizes, symbol_dimension(&b->ir, "N", DEFAULT_HINT));
+    }
+    Variant variant = variant_of(b);
+    assert_true(generate(b, &variant, 1));
+    PUSH(&b->arena, b->kernel->sizes, symbol_dimension(&b->ir, "N", DEFAULT_HINT));
+    assert_false(generate(b, &variant, 1));
+    assert_contains(text_string(&b->diagnostics.text),
+                    "256 dimensions in one kernel, and the limit on apple-m1 is 255");
 }
 
 int main(void) {
@@ -185,6 +251,11 @@ int main(void) {
         BUILDER_TEST(test_constants_are_exact),
         BUILDER_TEST(test_buffers_past_metals_slots_go_in_a_table),
         BUILDER_TEST(test_nvrtc_takes_every_allowed_operation),
+        BUILDER_TEST(test_glslang_takes_every_allowed_operation),
+        BUILDER_TEST(test_spirv_is_strict_about_floats_and_needs_only_what_it_uses),
+        BUILDER_TEST(test_glslang_is_given_no_constants_to_compute_with),
+        BUILDER_TEST(test_words_past_the_push_constants_go_behind_an_address),
+        BUILDER_TEST(test_too_many_sizes_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -171,6 +171,10 @@ static inline Variant variant_of(Builder *b) {
     return variant;
 }
 
+static inline bool generate(Builder *b, Variant *variant, int threads) {
+    return generate_code(&b->ir, &(VariantList){variant, 1, 1}, threads, &b->diagnostics);
+}
+
 static inline const char *listing_of(Builder *b, Listing listing) {
     Variant variant = variant_of(b);
     Text text = {.arena = &b->arena};

@@ -44,6 +44,11 @@ DCG_API void dcg_compiler_options_destroy(dcg_compiler_options *options);
 DCG_API dcg_status dcg_compiler_set_level(dcg_compiler_options *options, int level,
                                           dcg_error *error);
 
+// The most threads that compile kernels at once. 0, the default, is the cores that the process may
+// use. The output does not depend on it.
+DCG_API dcg_status dcg_compiler_set_threads(dcg_compiler_options *options, int threads,
+                                            dcg_error *error);
+
 // Keeps only the graph of this name. The others are checked all the same.
 DCG_API dcg_status dcg_compiler_set_graph(dcg_compiler_options *options, const char *name,
                                           dcg_error *error);
@@ -58,8 +63,8 @@ DCG_API dcg_status dcg_compiler_fix_dimension(dcg_compiler_options *options, con
 DCG_API dcg_status dcg_compiler_hint_dimension(dcg_compiler_options *options, const char *name,
                                                int64_t value, dcg_error *error);
 
-// Code is made for each back end added: "cpu", "cuda" or "metal". With none, it is made for those
-// of the CPUs and profiles added, and with none of those either, for the CPU.
+// Code is made for each back end added: "cpu", "cuda", "metal" or "vulkan". With none, it is made
+// for those of the CPUs and profiles added, and with none of those either, for the CPU.
 DCG_API dcg_status dcg_compiler_add_backend(dcg_compiler_options *options, const char *name,
                                             dcg_error *error);
 
@@ -129,7 +134,7 @@ DCG_API dcg_status dcg_compile(const dcg_source *source, const dcg_compiler_opti
                                dcg_output **output);
 
 // Gives a stage of compilation as text, for one target. `form` is "ir", "kernels", "llvm", "asm",
-// "cuda", "ptx" or "msl". A form that belongs to one back end selects it.
+// "cuda", "ptx", "msl", "glsl" or "spirv". A form that belongs to one back end selects it.
 DCG_API dcg_status dcg_emit(const dcg_source *source, const dcg_compiler_options *options,
                             const char *form, dcg_output **output);
 

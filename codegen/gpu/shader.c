@@ -1,0 +1,116 @@
+// A kernel as a GLSL shader, with the arguments that runtime/format/gpu_abi.h lists.
+#include "codegen/gpu/printer.h"
+
+#include <inttypes.h>
+
+// Lavapipe counts the passes of all of a thread's loops together. Once they reach its limit, every
+// loop ends after one pass, so one more loop at the very end tells whether any was cut short. Its
+// length, 2, must be one that a compiler cannot know.
+static const char MAIN[] =
+    "void main() {\n"
+    "    work();\n"
+    "    // A driver that has begun to cut loops short, as lavapipe does, cuts this one too.\n"
+    "    u32 passes = 0;\n"
+    "    while (passes <= gl_NumWorkGroups.y) passes++;\n"
+    "    if (passes != 2) atomicMax(status.value, 0x%" PRIx32 "u);\n"
+    "}\n";
+
+// A written buffer is coherent, so that a barrier shows its stores to the rest of the group.
+static void print_pointer_type(const Printer *printer, Type type, int lanes, bool is_written) {
+    text_format(
+        printer->text,
+        "layout(buffer_reference, buffer_reference_align = %d) %s buffer %s { %s value; };\n",
+        lanes * type_bytes(type), is_written ? "coherent" : "readonly",
+        pointer_type(printer, type, lanes, is_written), type_text(printer, type, lanes));
+}
+
+static void print_types_of(const Printer *printer, Type type, int lanes) {
+    if (lanes > 1 && printer->usage->values[type][lanes]) {
+        Type held_as = type == TYPE_F16 || type == TYPE_BF16 ? TYPE_U16 : type;
+        text_format(printer->text, "#define %s %svec%d\n", type_text(printer, type, lanes),
+                    type_name(held_as), lanes);
+    }
+    for (int is_written = 0; is_written <= 1; is_written++) {
+        if (printer->usage->pointers[type][lanes][is_written]) {
+            print_pointer_type(printer, type, lanes, is_written);
+        }
+    }
+}
+
+void print_shader_types(const Printer *printer) {
+    text_append(printer->text, "\n");
+    for (int type = 0; type < TYPE_COUNT; type++) {
+        for (int lanes = 1; lanes <= MAX_GPU_LANES; lanes *= 2) {
+            print_types_of(printer, (Type)type, lanes);
+        }
+    }
+}
+
+typedef struct {
+    const char *type;
+    const char *name;
+} Word;
+
+typedef ARRAY(Word) WordList;
+
+static WordList list_words(const Printer *printer) {
+    Arena *arena = printer->text->arena;
+    WordList words = {0};
+    FOR_EACH (item, printer->kernel->buffers) {
+        const KernelBuffer *buffer = *item;
+        if (buffer->space == SPACE_DEVICE) {
+            PUSH(arena, words,
+                 (Word){pointer_type(printer, buffer->type, 1, buffer->is_written),
+                        buffer_name(printer, buffer)});
+        }
+    }
+    for (int i = 0; i < printer->kernel->sizes.count; i++) {
+        PUSH(arena, words, (Word){"i64", size_name(printer, i)});
+    }
+    PUSH(arena, words, (Word){pointer_type(printer, TYPE_U32, 1, true), "status"});
+    return words;
+}
+
+// Either way, the body finds each word under its own name.
+static void print_arguments(const Printer *printer) {
+    Text *text = printer->text;
+    WordList words = list_words(printer);
+    bool is_direct = words.count <= DCGX_VULKAN_DIRECT_WORDS;
+    text_format(text, "layout(%s Arguments {\n",
+                is_direct ? "push_constant) uniform" : "buffer_reference) readonly buffer");
+    FOR_EACH (word, words) {
+        text_format(text, "    %s %s;\n", word->type, word->name);
+    }
+    text_append(text, "};\n");
+    if (!is_direct) {
+        text_append(text, "layout(push_constant) uniform Address { Arguments arguments; };\n");
+        FOR_EACH (word, words) {
+            text_format(text, "%s %s = arguments.%s;\n", word->type, word->name, word->name);
+        }
+    }
+}
+
+static void print_arrays(const Printer *printer) {
+    FOR_EACH (item, printer->kernel->buffers) {
+        const KernelBuffer *buffer = *item;
+        if (buffer->space == SPACE_SHARED) {
+            Type type = map_get(&printer->held_as_bits, buffer) ? TYPE_U32 : buffer->type;
+            text_format(printer->text, "shared %s %s[%" PRId64 "];\n", type_name(type),
+                        buffer_name(printer, buffer), buffer->length);
+        }
+    }
+}
+
+void print_shader(Printer *printer) {
+    Text *text = printer->text;
+    const Kernel *kernel = printer->kernel;
+    text_format(text, "// Kernel %s\n", kernel->name);
+    print_origins(text, kernel);
+    text_format(text, "layout(local_size_x = %d) in;\n", kernel->group_threads);
+    print_arguments(printer);
+    print_arrays(printer);
+    text_append(text, "\nvoid work() {\n");
+    print_kernel_body(printer);
+    text_append(text, "}\n\n");
+    text_format(text, MAIN, DCGX_STATUS_LOOP_CUT_SHORT);
+}

@@ -1,0 +1,30 @@
+// A unit is some kernels that one run of a tool compiles. Units share nothing that is written, so
+// any number can be compiled at once.
+#pragma once
+
+#include "ir/kernel.h"
+#include "ir/target.h"
+#include "support/diagnostics.h"
+
+typedef struct Unit Unit;
+
+struct Unit {
+    bool (*compile)(Unit *unit); // gives false after a diagnostic
+    const Target *target;
+    KernelList kernels;
+
+    // For `compile` to use.
+    Arena *arena;
+    Diagnostics *diagnostics;
+
+    // What it leaves.
+    Text code;
+    Text binary;
+    uint32_t needs; // DCGX_NEEDS_ flags
+};
+
+typedef ARRAY(Unit) UnitList;
+
+// Compiles each, on at most this many threads, or with 0 on one for each core. What they leave
+// lasts as long as the arena. Of those that fail, the first in the list is reported.
+bool compile_units(Arena *arena, const UnitList *units, int threads, Diagnostics *diagnostics);
