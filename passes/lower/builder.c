@@ -38,7 +38,22 @@ Value emit_unary(Lowering *lowering, Opcode op, Type type, Value a) {
     return emit_operation(lowering, op, type, 1, &a);
 }
 
+// Whether `x op neutral` is x.
+static bool is_neutral(Opcode op, Value x, Value neutral) {
+    if (neutral->op != OP_CONSTANT || !type_is_integer(x->type) || neutral->lanes > x->lanes) {
+        return false;
+    }
+    return op == OP_MULTIPLY ? neutral->bits == 1
+                             : neutral->bits == 0 && (op == OP_ADD || op == OP_SUBTRACT);
+}
+
 Value emit_binary(Lowering *lowering, Opcode op, Value a, Value b) {
+    if (is_neutral(op, a, b)) {
+        return a;
+    }
+    if (opcode_is(op, COMMUTES) && is_neutral(op, b, a)) {
+        return b;
+    }
     Type type = opcode_is(op, GIVES_BOOL) ? TYPE_BOOL : a->type;
     return emit_operation(lowering, op, type, 2, (Value[]){a, b});
 }
