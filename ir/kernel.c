@@ -37,6 +37,18 @@ static int place_of(const Kernel *kernel, const KernelBuffer *buffer) {
     return place;
 }
 
+// A field that the key missed would give two different kernels one code. These lists are without
+// designators, so that the compiler warns of a new field until it is here, and in the key too.
+__attribute__((unused)) static const struct {
+    KernelBuffer buffer;
+    Instruction instruction;
+    Kernel kernel;
+} KNOWN_FIELDS = {
+    {NULL, 0, 0, false, 0, 0},
+    {0, 0, 0, 0, 0, {NULL}, 0, NULL, 0, NULL, {0}},
+    {NULL, {0}, {0}, {0}, 0, false, 0, {0}},
+};
+
 static void append_block_key(Text *key, const Kernel *kernel, const InstructionList *block) {
     FOR_EACH (item, *block) {
         const Instruction *instruction = *item;
@@ -46,7 +58,8 @@ static void append_block_key(Text *key, const Kernel *kernel, const InstructionL
                         instruction->lanes,
                         instruction->operand_count,
                         instruction->body.count,
-                        place_of(kernel, instruction->buffer)};
+                        place_of(kernel, instruction->buffer),
+                        instruction->stride};
         text_append_bytes(key, fields, sizeof fields);
         text_append_bytes(key, &instruction->bits, sizeof instruction->bits);
         for (int i = 0; i < instruction->operand_count; i++) {
