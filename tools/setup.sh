@@ -54,6 +54,17 @@ install_build_packages() {
         libcmocka-dev libinih-dev libjansson-dev libxxhash-dev glslang-dev spirv-tools
 }
 
+# NVRTC and CUDA's headers. Without a toolkit, they come from NVIDIA's Python packages.
+install_cuda() {
+    source tests/stand_ins/cuda/toolkit.sh
+    if ! find_cuda "$PWD" >/dev/null; then
+        install_python_packages nvidia-cuda-nvrtc nvidia-cuda-runtime
+    fi
+    local folder
+    folder=$(find_cuda "$PWD")
+    export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$folder/lib64:$folder/lib
+}
+
 # Takes the name of a CMake preset.
 build() {
     say "Building in build/$1"

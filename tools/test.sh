@@ -15,6 +15,7 @@ fi
 install_build_packages
 install_system_packages "clang-$llvm"
 install_python_packages numpy pytest
+install_cuda
 build "$preset"
 
 say "Testing build/$preset"
