@@ -1,0 +1,26 @@
+"""The benchmark's workloads, as the kit's scripts use them."""
+
+import importlib
+import runpy
+import sys
+from pathlib import Path
+from typing import Any
+
+Array = Any  # NumPy's, PyTorch's or JAX's
+
+# The kit has this folder's files at its top, and the benchmark's below them.
+HERE = Path(__file__).parent
+BENCH = HERE / "bench" if (HERE / "bench").is_dir() else HERE.parent / "bench"
+sys.path.append(str(BENCH))
+
+WORKLOADS: dict[str, Any] = importlib.import_module("suite").WORKLOADS
+RACE = runpy.run_path(str(BENCH / "race"))
+agree, listed = RACE["agree"], RACE["listed"]
+
+
+def draw_inputs(name: str, is_small: bool) -> dict[str, Array]:
+    return dict(WORKLOADS[name].inputs(RACE["Draw"](), lambda full, small: small if is_small else full))
+
+
+def module_path(kit: Path, name: str, is_small: bool) -> Path:
+    return kit / "modules" / ("small" if is_small else "full") / f"{name}.dcgx"
