@@ -19,6 +19,8 @@ set_target_properties(driver-suite PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_C
 set(driver_graphs ${CMAKE_CURRENT_SOURCE_DIR}/drivers/graphs.dcg)
 add_test(NAME drivers/cpu COMMAND driver-suite cpu ${driver_graphs})
 
+add_subdirectory(cuda)
+
 # libdcgrt, with guard pages around all of its own buffers.
 add_library(dcgrt_fenced MODULE random/fenced_runtime.c $<TARGET_OBJECTS:dcgrt_objects>)
 target_include_directories(dcgrt_fenced PRIVATE ${PROJECT_SOURCE_DIR})
