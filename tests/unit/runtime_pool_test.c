@@ -139,7 +139,9 @@ static void the_tightest_quota_counts(void **state) {
     write_file("a/b/cpu.max", "max 100000\n");
     assert_int_equal(dcgrt_quota_cores("groups", "."), INT_MAX);
     write_file("a/cpu.max", "250000 100000\n");
-    assert_int_equal(dcgrt_quota_cores("groups", "."), 3);
+    assert_int_equal(dcgrt_quota_cores("groups", "."), 2);
+    write_file("a/b/cpu.max", "50000 100000\n");
+    assert_int_equal(dcgrt_quota_cores("groups", "."), 1);
 
     write_file("groups", "5:cpuset:/a\n4:cpuacct,cpu:/outside/the/container\n");
     write_file("cpu/cpu.cfs_period_us", "50000\n");

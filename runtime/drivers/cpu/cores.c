@@ -39,7 +39,8 @@ static int group_quota(const char *folder) {
     if (numbers[0] <= 0 || numbers[1] <= 0) {
         return INT_MAX;
     }
-    long long cores = ((numbers[0] - 1) / numbers[1]) + 1;
+    // A thread more than the quota pays for would get them all stopped for the rest of each period.
+    long long cores = numbers[0] < numbers[1] ? 1 : numbers[0] / numbers[1];
     return cores < INT_MAX ? (int)cores : INT_MAX;
 }
 

@@ -188,11 +188,24 @@ static int64_t total_scratch_bytes(const Device *device, const Launch *launch) {
     return __builtin_mul_overflow(scratch_stride(launch), threads, &total) ? -1 : total;
 }
 
-static void run_tasks(Cpu *cpu, Job job, int64_t work_ns) {
+// A batch in progress.
+typedef struct {
+    Cpu *cpu;
+    const Batch *batch;
+    _Atomic(uint32_t) *status;
+    bool has_shared; // any launch among threads
+} Submission;
+
+static void run_tasks(Submission *submission, Job job, int64_t work_ns) {
+    Cpu *cpu = submission->cpu;
     job.threads = threads_for(&cpu->device, job.task_count, work_ns);
     if (job.threads == 1) {
         job.run(job.work, 0, 0, job.task_count);
         return;
+    }
+    if (!submission->has_shared) {
+        submission->has_shared = true;
+        dcgrt_begin_jobs(cpu->pool);
     }
     job.least_chunk = 1 + (job.task_count / (work_ns / LEAST_CHUNK_NS));
     dcgrt_run_job(cpu->pool, &job);
@@ -209,9 +222,9 @@ static bool copy_chunk(const void *work, int thread, int64_t first, int64_t end)
     return true;
 }
 
-static void run_copy(Cpu *cpu, const Launch *launch) {
+static void run_copy(Submission *submission, const Launch *launch) {
     int64_t tasks = (((int64_t)launch->buffers[0].bytes - 1) / COPY_TASK_BYTES) + 1;
-    run_tasks(cpu, (Job){.run = copy_chunk, .work = launch, .task_count = tasks},
+    run_tasks(submission, (Job){.run = copy_chunk, .work = launch, .task_count = tasks},
               tasks * COPY_TASK_NS);
 }
 
@@ -229,15 +242,17 @@ static bool kernel_chunk(const void *work, int thread, int64_t first, int64_t en
     return atomic_load_explicit(frame.status, memory_order_relaxed) == 0;
 }
 
-static void run_kernel(Cpu *cpu, const Batch *batch, const Launch *launch,
-                       _Atomic(uint32_t) *status) {
+static void run_kernel(Submission *submission, const Launch *launch) {
+    const Batch *batch = submission->batch;
     const int64_t *sizes = (const int64_t *)launch->words + launch->kernel->buffer_count;
     KernelWork work = {
         .entry = (KernelEntry)((char *)batch->program->loaded + launch->kernel->entry_offset),
-        .frame = {(void *const *)launch->words, sizes, batch->scratch, status, math_functions},
+        .frame = {(void *const *)launch->words, sizes, batch->scratch, submission->status,
+                  math_functions},
         .scratch_stride = scratch_stride(launch),
     };
-    run_tasks(cpu, (Job){.run = kernel_chunk, .work = &work, .task_count = launch->task_count},
+    run_tasks(submission,
+              (Job){.run = kernel_chunk, .work = &work, .task_count = launch->task_count},
               launch->work_ns);
 }
 
@@ -245,15 +260,20 @@ static void run_kernel(Cpu *cpu, const Batch *batch, const Launch *launch,
 static dcg_status submit_batch(Stream *stream, const Batch *batch, Recording *recording,
                                dcg_error *error) {
     (void)recording, (void)error;
-    _Atomic(uint32_t) *status = (_Atomic(uint32_t) *)batch->status.memory->mapped;
+    Submission submission = {.cpu = (Cpu *)stream,
+                             .batch = batch,
+                             .status = (_Atomic(uint32_t) *)batch->status.memory->mapped};
     FloatMode callers_mode = dcgrt_enter_default_float_mode();
-    for (uint32_t i = 0; i < batch->launch_count && *status == 0; i++) {
+    for (uint32_t i = 0; i < batch->launch_count && *submission.status == 0; i++) {
         const Launch *launch = &batch->launches[i];
         if (launch->kernel) {
-            run_kernel((Cpu *)stream, batch, launch, status);
+            run_kernel(&submission, launch);
         } else {
-            run_copy((Cpu *)stream, launch);
+            run_copy(&submission, launch);
         }
+    }
+    if (submission.has_shared) {
+        dcgrt_end_jobs(submission.cpu->pool);
     }
     dcgrt_restore_float_mode(callers_mode);
     return DCG_OK;

@@ -14,7 +14,8 @@ Processor dcgrt_identify_processor(void);
 int dcgrt_usable_cores(void);
 
 // The tightest CPU quota on the control groups that a file such as /proc/self/cgroup lists, or on
-// those above them, in cores rounded up. INT_MAX if there is none. `mount` is like /sys/fs/cgroup.
+// those above them, in whole cores and at least 1. INT_MAX if there is none. `mount` is like
+// /sys/fs/cgroup.
 int dcgrt_quota_cores(const char *membership_path, const char *mount);
 
 // An application may flush subnormals, round another way or trap. Kernels are built for none of

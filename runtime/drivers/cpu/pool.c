@@ -6,6 +6,7 @@
 #include "runtime/drivers/cpu/machine.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -15,9 +16,12 @@
 enum {
     // Cores fetch cache lines in pairs, so data this far apart are never contended together.
     APART_BYTES = 128,
-    // Longer than the gaps between the dispatches of a run and between runs in a loop, and than
-    // waking a thread takes.
+    // Longer than the gaps between runs in a loop, and than waking a thread takes.
     SPIN_NS = 100000,
+    // While more work is sure to come. After a wait this long, a wake-up adds about a hundredth.
+    PATIENT_SPIN_NS = 5000000,
+    // Giving way costs a system call, which would be felt in a shorter wait.
+    YIELD_AFTER_NS = 20000,
     SPINS_PER_CLOCK_READING = 32,
     // Few enough for long streams through memory, and enough that a stalled core holds up little.
     CHUNKS_PER_SHARE = 8,
@@ -43,6 +47,7 @@ typedef struct {
 struct Pool {
     _Atomic(bool) is_busy; // with a job, whose caller owns all that is not atomic
     int started;           // members, the first included
+    _Alignas(APART_BYTES) _Atomic(int) promises; // see dcgrt_begin_jobs
     _Alignas(APART_BYTES) Job job;
     int64_t most_chunk;
     _Atomic(bool) is_abandoned;
@@ -57,8 +62,10 @@ static int64_t now_ns(void) {
     return (now.tv_sec * INT64_C(1000000000)) + now.tv_nsec;
 }
 
+// A long wait gives way to any other thread that wants the core, which may be the one waited for.
 static bool spin_while(Member *member, State state) {
-    int64_t deadline = 0;
+    int64_t start = 0;
+    int64_t last_promised = 0;
     for (;;) {
         for (int i = 0; i < SPINS_PER_CLOCK_READING; i++) {
             if (member->state != state) {
@@ -67,10 +74,13 @@ static bool spin_while(Member *member, State state) {
             relax();
         }
         int64_t now = now_ns();
-        if (deadline == 0) {
-            deadline = now + SPIN_NS;
-        } else if (now > deadline) {
+        start = start ? start : now;
+        last_promised = member->pool->promises > 0 || !last_promised ? now : last_promised;
+        if (now - last_promised > SPIN_NS || now - start > PATIENT_SPIN_NS) {
             return false;
+        }
+        if (now - start > YIELD_AFTER_NS) {
+            sched_yield();
         }
     }
 }
@@ -207,6 +217,14 @@ void dcgrt_destroy_pool(Pool *pool) {
 }
 
 // ---- Running a job
+
+void dcgrt_begin_jobs(Pool *pool) {
+    pool->promises++;
+}
+
+void dcgrt_end_jobs(Pool *pool) {
+    pool->promises--;
+}
 
 static int64_t most_chunk(const Job *job) {
     return clamp(job->task_count / job->threads / CHUNKS_PER_SHARE, job->least_chunk, INT64_MAX);

@@ -21,5 +21,10 @@ typedef struct {
 Pool *dcgrt_create_pool(int threads);
 void dcgrt_destroy_pool(Pool *pool);
 
+// Between these two, threads that wait stay awake much longer: for another's last task, and through
+// what the caller does alone between its jobs. Any number of threads may be between them at once.
+void dcgrt_begin_jobs(Pool *pool);
+void dcgrt_end_jobs(Pool *pool);
+
 // Returns when every call of `run` has. Any number of threads may call this at once.
 void dcgrt_run_job(Pool *pool, const Job *job);
