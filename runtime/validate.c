@@ -8,7 +8,8 @@
 #include <string.h>
 
 typedef struct {
-    Records records; // narrowed to the signature or the plan at hand
+    Records records;              // narrowed to the signature or the plan at hand
+    const VariantRecord *variant; // of that plan
     uint64_t constant_bytes;
     int64_t *constant_sizes; // the values of the current size program, where they are known
     const char *subject;     // the kind of record at hand, for the message
@@ -104,11 +105,28 @@ static bool is_valid_extern(const Validator *validator, const ExternRecord *call
     return is_string(validator, callee->name);
 }
 
+static bool is_code(const Validator *validator, CodeSpan span) {
+    return span.offset % DCGX_CODE_ALIGNMENT == 0 &&
+           fits(span.offset, span.bytes, validator->records.code.count);
+}
+
+// A driver hands a text to its vendor's library, which looks for the NUL.
+static bool is_ended(const Validator *validator, CodeSpan span) {
+    return span.bytes > 0 && validator->records.code.items[span.offset + span.bytes - 1] == '\0';
+}
+
+static bool has_backend(const Validator *validator, const char *backend) {
+    return strcmp(string_at(&validator->records, validator->variant->backend), backend) == 0;
+}
+
 static bool is_valid_kernel(const Validator *validator, const KernelRecord *kernel) {
-    size_t code_bytes = validator->records.code.count;
-    return is_string(validator, kernel->name) && kernel->entry_offset < code_bytes &&
-           fits(kernel->code.offset, kernel->code.bytes, code_bytes) &&
-           fits(kernel->binary.offset, kernel->binary.bytes, code_bytes);
+    bool is_text = has_backend(validator, "cuda") || has_backend(validator, "metal");
+    bool is_gpu = is_text || has_backend(validator, "vulkan");
+    return is_string(validator, kernel->name) &&
+           kernel->entry_offset < validator->records.code.count &&
+           is_code(validator, kernel->code) && is_code(validator, kernel->binary) &&
+           (!is_text || is_ended(validator, kernel->code)) &&
+           (!is_gpu || (kernel->group_threads > 0 && kernel->size_count <= DCGX_MAX_GPU_SIZES));
 }
 
 static bool is_valid_buffer(const Validator *validator, const BufferRecord *buffer) {
@@ -140,6 +158,10 @@ static bool is_writable(const Validator *validator, uint32_t index) {
     return buffer->kind == DCGX_BUFFER_TEMPORARY;
 }
 
+static bool is_valid_operand(const Validator *validator, const OperandRecord *operand) {
+    return !operand->is_written || is_writable(validator, operand->index);
+}
+
 static bool operands_are_below(const Validator *validator, RecordSpan span, size_t limit) {
     bool is_valid = span_fits(span, validator->records.operands.count);
     for (size_t i = 0; is_valid && i < span.count; i++) {
@@ -167,6 +189,7 @@ static bool is_valid_dispatch(const Validator *validator, const DispatchRecord *
 
 static bool is_valid_host_argument(const Validator *validator, const HostArgumentRecord *argument) {
     return argument->buffer < validator->records.buffers.count &&
+           (!argument->is_written || is_writable(validator, argument->buffer)) &&
            is_tensor(validator, &argument->tensor);
 }
 
@@ -221,6 +244,7 @@ static bool is_valid_plan(Validator *validator) {
     CHECK_ALL(validator, externs, is_valid_extern)
     CHECK_ALL(validator, kernels, is_valid_kernel)
     CHECK_ALL(validator, buffers, is_valid_buffer)
+    CHECK_ALL(validator, operands, is_valid_operand)
     CHECK_ALL(validator, dispatches, is_valid_dispatch)
     CHECK_ALL(validator, host_arguments, is_valid_host_argument)
     CHECK_ALL(validator, swaps, is_valid_swap)
@@ -258,6 +282,7 @@ static bool kernels_are_together(const PlanRecord *plans, size_t count) {
 static bool variant_spans_fit(const Validator *validator, const VariantRecord *variant) {
     const Records *records = &validator->records;
     return is_string(validator, variant->name) && is_string(validator, variant->backend) &&
+           variant->code_offset % DCGX_CODE_ALIGNMENT == 0 &&
            is_string(validator, variant->family) &&
            fits(variant->code_offset, variant->code_bytes, records->code.count) &&
            fits(variant->first_plan, records->graphs.count, records->plans.count) &&
@@ -271,6 +296,7 @@ static bool is_valid_graph(Validator *validator, const Records *whole, size_t gr
     CHECK_ALL(validator, parameters, is_valid_parameter)
     CHECK_ALL(validator, dimensions, is_valid_dimension)
     for (size_t variant = 0; variant < whole->variants.count; variant++) {
+        validator->variant = &whole->variants.items[variant];
         validator->records = dcgrt_plan_records(whole, variant, graph);
         if (!is_valid_plan(validator)) {
             return false;
