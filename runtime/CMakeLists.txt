@@ -5,6 +5,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(dcgrt_objects OBJECT ${sources})
 target_include_directories(dcgrt_objects PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(dcgrt_objects PRIVATE DCG_VERSION="${PROJECT_VERSION}")
+# It has no loop that -O3 would speed up, and applications ship it.
+target_compile_options(dcgrt_objects PRIVATE $<$<CONFIG:Release>:-O2>)
 
 add_library(dcgrt SHARED $<TARGET_OBJECTS:dcgrt_objects>)
 add_library(dcgrt_static STATIC $<TARGET_OBJECTS:dcgrt_objects>)

@@ -15,6 +15,7 @@ static void destroy_binding(Binding *binding) {
     dcgrt_release(device, &binding->window);
     dcgrt_destroy_shapes(&binding->shapes);
     free(binding->staging.offsets);
+    free(binding->given);
     free(binding->regions);
     free(binding->holding);
     free(binding->buffer_bytes);
@@ -30,6 +31,7 @@ static void destroy_binding(Binding *binding) {
 
 static bool allocate_arrays(Binding *binding, const Records *plan) {
     return ALLOCATE(binding->staging.offsets, plan->buffers.count) &&
+           ALLOCATE(binding->given, plan->parameters.count) &&
            ALLOCATE(binding->regions, plan->buffers.count) &&
            ALLOCATE(binding->holding, plan->buffers.count) &&
            ALLOCATE(binding->buffer_bytes, plan->buffers.count) &&

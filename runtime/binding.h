@@ -27,6 +27,8 @@ typedef struct Binding {
     Staging staging;
     Memory window; // mapped, for the host to see a GPU's buffers in the middle of a run
 
+    Region *given; // by parameter: where the caller has it
+
     // By buffer. A buffer's elements are in regions[holding[buffer]]: a swap changes `holding`,
     // which each run begins as the identity.
     Region *regions;

@@ -47,29 +47,17 @@ static dcg_status check_buffer(const dcg_graph *graph, const char *name, const d
     return DCG_OK;
 }
 
-// Where the caller has an argument. An empty one may have no buffer, so it borrows other memory.
-static Region given_region(const Binding *binding, const dcg_tensor *arguments, size_t index) {
-    const dcg_tensor *argument = &arguments[index];
-    uint64_t bytes = binding->shapes.parameter_bytes[index];
-    if (argument->storage != DCG_STORAGE_BUFFER) {
-        return host_region(argument_address(argument), bytes);
-    }
-    return region_of(bytes ? &argument->buffer->memory : &binding->memory, argument->offset, bytes);
-}
-
 // A GPU's addresses and the host's may be equal by chance.
 static bool share_memory(const Binding *binding, const Region *a, const Region *b) {
     return regions_overlap(a, b) &&
            (binding->queue->driver->runs_on_host || !a->memory == !b->memory);
 }
 
-static dcg_status check_apart(const Binding *binding, const dcg_tensor *arguments, size_t written,
-                              dcg_error *error) {
+static dcg_status check_apart(const Binding *binding, size_t written, dcg_error *error) {
     const dcg_graph *graph = binding->graph;
-    Region region = given_region(binding, arguments, written);
     for (size_t other = 0; other < graph->info.parameter_count; other++) {
-        Region other_region = given_region(binding, arguments, other);
-        if (other != written && share_memory(binding, &region, &other_region)) {
+        if (other != written &&
+            share_memory(binding, &binding->given[written], &binding->given[other])) {
             return FAIL(error, DCG_ERROR_ARGUMENT,
                         "argument '%s' is written, so it may not overlap argument '%s'",
                         graph->parameter_infos[written].name, graph->parameter_infos[other].name);
@@ -78,21 +66,32 @@ static dcg_status check_apart(const Binding *binding, const dcg_tensor *argument
     return DCG_OK;
 }
 
-static dcg_status check_memory(const Binding *binding, const dcg_tensor *arguments,
-                               dcg_error *error) {
+// An empty argument may have no memory, so it is given some that is always there.
+static dcg_status locate(Binding *binding, size_t index, const dcg_tensor *argument,
+                         dcg_error *error) {
+    const dcg_parameter_info *parameter = &binding->graph->parameter_infos[index];
+    int64_t bytes = binding->shapes.parameter_bytes[index];
+    if (argument->storage != DCG_STORAGE_BUFFER) {
+        binding->given[index] = host_region(argument_address(argument), bytes);
+        return bytes > 0 ? check_address(parameter, argument, error) : DCG_OK;
+    }
+    if (bytes > 0) {
+        TRY(check_buffer(binding->graph, parameter->name, argument, bytes, error));
+    }
+    const Memory *memory = bytes > 0 ? &argument->buffer->memory : &binding->queue->status;
+    binding->given[index] = region_of(memory, argument->offset, bytes);
+    return DCG_OK;
+}
+
+static dcg_status locate_arguments(Binding *binding, const dcg_tensor *arguments,
+                                   dcg_error *error) {
     const dcg_graph *graph = binding->graph;
     for (size_t i = 0; i < graph->info.parameter_count; i++) {
-        const dcg_parameter_info *parameter = &graph->parameter_infos[i];
-        int64_t bytes = binding->shapes.parameter_bytes[i];
-        if (bytes > 0) {
-            TRY(arguments[i].storage == DCG_STORAGE_BUFFER
-                    ? check_buffer(graph, parameter->name, &arguments[i], bytes, error)
-                    : check_address(parameter, &arguments[i], error));
-        }
+        TRY(locate(binding, i, &arguments[i], error));
     }
     for (size_t i = 0; i < graph->info.parameter_count; i++) {
         if (parameter_is_written(&graph->signature.parameters.items[i])) {
-            TRY(check_apart(binding, arguments, i, error));
+            TRY(check_apart(binding, i, error));
         }
     }
     return DCG_OK;
@@ -115,9 +114,8 @@ static dcg_status find_host_functions(Binding *binding, dcg_error *error) {
 static dcg_status bind_and_execute(Binding *binding, const dcg_tensor *arguments,
                                    dcg_error *error) {
     const dcg_graph *graph = binding->graph;
-    TRY(dcgrt_bind_inputs(graph, arguments, &binding->shapes, error));
-    TRY(dcgrt_check_results(graph, arguments, &binding->shapes, error));
-    TRY(check_memory(binding, arguments, error));
+    TRY(dcgrt_bind_arguments(graph, arguments, &binding->shapes, error));
+    TRY(locate_arguments(binding, arguments, error));
     TRY(find_host_functions(binding, error));
     if (binding->shapes.stage < STAGE_LAID_OUT) {
         TRY(dcgrt_lay_out(binding, error));
@@ -125,7 +123,7 @@ static dcg_status bind_and_execute(Binding *binding, const dcg_tensor *arguments
     for (size_t i = 0; i < graph->plan.buffers.count; i++) {
         const BufferRecord *buffer = &graph->plan.buffers.items[i];
         if (buffer->kind == DCGX_BUFFER_PARAMETER) {
-            binding->regions[i] = given_region(binding, arguments, buffer->source);
+            binding->regions[i] = binding->given[buffer->source];
         }
     }
     return dcgrt_execute(binding, arguments, error);

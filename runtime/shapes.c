@@ -12,8 +12,10 @@ bool dcgrt_create_shapes(const dcg_graph *graph, Shapes *shapes) {
     const Records *signature = &graph->signature;
     size_t count = signature->dimensions.count + signature->sizes.count + graph->plan.sizes.count +
                    signature->parameters.count;
-    *shapes = (Shapes){.dimensions = calloc(count + 1, sizeof(int64_t))};
-    if (!shapes->dimensions) {
+    *shapes = (Shapes){.dimensions = calloc(count + 1, sizeof(int64_t)),
+                       .checked = calloc(signature->parameters.count + 1, sizeof(dcg_tensor))};
+    if (!shapes->dimensions || !shapes->checked) {
+        dcgrt_destroy_shapes(shapes);
         return false;
     }
     shapes->signature_sizes = shapes->dimensions + signature->dimensions.count;
@@ -24,6 +26,8 @@ bool dcgrt_create_shapes(const dcg_graph *graph, Shapes *shapes) {
 
 void dcgrt_destroy_shapes(Shapes *shapes) {
     free(shapes->dimensions);
+    free(shapes->checked);
+    *shapes = (Shapes){0};
 }
 
 dcg_status dcgrt_check_count(const dcg_graph *graph, const dcg_tensor *arguments, size_t count,
@@ -249,13 +253,42 @@ dcg_status dcgrt_bind_inputs(const dcg_graph *graph, const dcg_tensor *arguments
     return shapes->stage < STAGE_ACCEPTED ? accept_sizes(graph, shapes, error) : DCG_OK;
 }
 
-dcg_status dcgrt_check_results(const dcg_graph *graph, const dcg_tensor *arguments,
-                               const Shapes *shapes, dcg_error *error) {
+// ---- All of a run's arguments
+
+static bool is_dim_parameter(const dcg_graph *graph, size_t index) {
+    return graph->signature.parameters.items[index].kind == DCG_PARAMETER_DIM;
+}
+
+// What comes before `data` and what comes after `value` have no padding.
+static bool is_like(const dcg_tensor *argument, const dcg_tensor *checked, bool is_dim) {
+    enum { HEAD = offsetof(dcg_tensor, data), TAIL = offsetof(dcg_tensor, storage) };
+    return memcmp((const char *)argument, (const char *)checked, HEAD) == 0 &&
+           memcmp((const char *)argument + TAIL, (const char *)checked + TAIL,
+                  sizeof *checked - TAIL) == 0 &&
+           (!is_dim || (argument_address(argument) && dim_value(argument) == checked->value.i64));
+}
+
+static dcg_status bind_new_arguments(const dcg_graph *graph, const dcg_tensor *arguments,
+                                     Shapes *shapes, dcg_error *error) {
+    shapes->has_checked = false;
+    TRY(dcgrt_bind_inputs(graph, arguments, shapes, error));
     for (size_t i = 0; i < graph->info.parameter_count; i++) {
         if (is_result(graph, i)) {
             TRY(check_type(graph, i, &arguments[i], error));
             TRY(check_shape(graph, i, &arguments[i], shapes, error));
         }
+        shapes->checked[i] = arguments[i];
+        shapes->checked[i].value.i64 = is_dim_parameter(graph, i) ? dim_value(&arguments[i]) : 0;
     }
+    shapes->has_checked = true;
     return DCG_OK;
+}
+
+dcg_status dcgrt_bind_arguments(const dcg_graph *graph, const dcg_tensor *arguments, Shapes *shapes,
+                                dcg_error *error) {
+    bool is_known = shapes->has_checked;
+    for (size_t i = 0; is_known && i < graph->info.parameter_count; i++) {
+        is_known = is_like(&arguments[i], &shapes->checked[i], is_dim_parameter(graph, i));
+    }
+    return is_known ? DCG_OK : bind_new_arguments(graph, arguments, shapes, error);
 }

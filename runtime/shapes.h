@@ -18,6 +18,8 @@ typedef struct {
     int64_t *signature_sizes;
     int64_t *plan_sizes;
     int64_t *parameter_bytes;
+    dcg_tensor *checked; // the latest arguments to pass every check here, with dims as values
+    bool has_checked;
 } Shapes;
 
 // Gives false if memory runs out. Zeroed shapes may be destroyed too.
@@ -31,8 +33,11 @@ dcg_status dcgrt_check_count(const dcg_graph *graph, const dcg_tensor *arguments
 // the shapes are accepted.
 dcg_status dcgrt_bind_inputs(const dcg_graph *graph, const dcg_tensor *arguments, Shapes *shapes,
                              dcg_error *error);
-dcg_status dcgrt_check_results(const dcg_graph *graph, const dcg_tensor *arguments,
-                               const Shapes *shapes, dcg_error *error);
+
+// The same, and checks the results too. It is quick for arguments that differ from the last only in
+// their elements and where those are.
+dcg_status dcgrt_bind_arguments(const dcg_graph *graph, const dcg_tensor *arguments, Shapes *shapes,
+                                dcg_error *error);
 
 dcg_status dcgrt_check_dimension(const dcg_graph *graph, size_t index, int64_t value,
                                  dcg_error *error);
