@@ -1,5 +1,5 @@
-// Loads, stores and atomics. C++ reaches any buffer through a pointer that can be cast. GLSL does
-// that for a dispatch's buffers too, but a group's arrays have one type, and 32-bit subscripts.
+// Loads, stores and atomics. C++ reaches any buffer through a pointer that can be cast. GLSL has
+// macros such as f32_at for a dispatch's buffers, and a group's arrays have one type.
 #include "codegen/gpu/printer.h"
 
 static int lanes_of(const Instruction *access) {
@@ -14,28 +14,23 @@ bool is_written_by_lanes(const Printer *printer, const Instruction *access) {
     return is_plain_array(printer, access) && lanes_of(access) > 1;
 }
 
-static void print_subscripted(Printer *printer, const Instruction *access) {
-    text_format(printer->text, "%s[", buffer_name(printer, access->buffer));
-    print_converted(printer, access->operands[0]);
-    text_append(printer->text, "]");
-}
-
 // What is at the offset, as a value of this type and these lanes that can be assigned to.
 static void print_place(Printer *printer, const Instruction *access, Type type, int lanes) {
     const Dialect *dialect = printer->dialect;
     const KernelBuffer *buffer = access->buffer;
-    bool is_cast = type != buffer->type || lanes > 1;
-    if (is_cast && dialect->is_cpp) {
-        text_format(printer->text, "*(%s%s%s *)&",
-                    buffer->space == SPACE_SHARED ? dialect->shared_pointer : dialect->device,
-                    access->op == OP_LOAD ? "const " : "", type_text(printer, type, lanes));
-    } else if (is_cast) {
-        text_format(printer->text, "%s(", pointer_type(printer, type, lanes, buffer->is_written));
-    }
-    print_subscripted(printer, access);
+    const char *name = buffer_name(printer, buffer);
     if (!dialect->is_cpp) {
-        text_append(printer->text, is_cast ? ").value" : ".value");
+        text_format(printer->text, "%sat(%s, ",
+                    pointer_type(printer, type, lanes, buffer->is_written), name);
+    } else if (lanes > 1) {
+        text_format(printer->text, "*(%s%s%s *)&%s[",
+                    buffer->space == SPACE_SHARED ? dialect->shared_pointer : dialect->device,
+                    access->op == OP_LOAD ? "const " : "", type_text(printer, type, lanes), name);
+    } else {
+        text_format(printer->text, "%s[", name);
     }
+    print_converted(printer, access->operands[0]);
+    text_append(printer->text, dialect->is_cpp ? "]" : ")");
 }
 
 static void print_array_element(Printer *printer, const Instruction *access, int lane) {

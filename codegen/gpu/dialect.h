@@ -27,7 +27,7 @@ typedef struct {
     const char *prelude;
     const char *helpers[HELPER_COUNT];
 
-    // Without it a kernel is a shader, and an address is a type with one member, `value`.
+    // Without it a kernel is a shader, and an address is a u64.
     bool is_cpp;
     const char *long_suffix;             // of a 64-bit integer literal
     const char *f64_suffix;              //

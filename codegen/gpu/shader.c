@@ -12,16 +12,20 @@ static const char MAIN[] =
     "    // A driver that has begun to cut loops short, as lavapipe does, cuts this one too.\n"
     "    u32 passes = 0;\n"
     "    while (passes <= gl_NumWorkGroups.y) passes++;\n"
-    "    if (passes != 2) atomicMax(status.value, 0x%" PRIx32 "u);\n"
+    "    if (passes != 2) atomicMax(u32_at(status, 0), 0x%" PRIx32 "u);\n"
     "}\n";
 
-// A written buffer is coherent, so that a barrier shows its stores to the rest of the group.
+// A written buffer is coherent, so that a barrier shows its stores to the rest of the group. GLSL's
+// own subscripts have 32 bits, hence the macro.
 static void print_pointer_type(const Printer *printer, Type type, int lanes, bool is_written) {
-    text_format(
-        printer->text,
-        "layout(buffer_reference, buffer_reference_align = %d) %s buffer %s { %s value; };\n",
-        lanes * type_bytes(type), is_written ? "coherent" : "readonly",
-        pointer_type(printer, type, lanes, is_written), type_text(printer, type, lanes));
+    const char *stem = pointer_type(printer, type, lanes, is_written);
+    text_format(printer->text,
+                "layout(buffer_reference, buffer_reference_align = %d) %s buffer %spointer { %s "
+                "value; };\n",
+                lanes * type_bytes(type), is_written ? "coherent" : "readonly", stem,
+                type_text(printer, type, lanes));
+    text_format(printer->text, "#define %sat(address, i) %spointer(address + u64(i) * %d).value\n",
+                stem, stem, type_bytes(type));
 }
 
 static void print_types_of(const Printer *printer, Type type, int lanes) {
@@ -57,17 +61,14 @@ static WordList list_words(const Printer *printer) {
     Arena *arena = printer->text->arena;
     WordList words = {0};
     FOR_EACH (item, printer->kernel->buffers) {
-        const KernelBuffer *buffer = *item;
-        if (buffer->space == SPACE_DEVICE) {
-            PUSH(arena, words,
-                 (Word){pointer_type(printer, buffer->type, 1, buffer->is_written),
-                        buffer_name(printer, buffer)});
+        if ((*item)->space == SPACE_DEVICE) {
+            PUSH(arena, words, (Word){"u64", buffer_name(printer, *item)});
         }
     }
     for (int i = 0; i < printer->kernel->sizes.count; i++) {
         PUSH(arena, words, (Word){"i64", size_name(printer, i)});
     }
-    PUSH(arena, words, (Word){pointer_type(printer, TYPE_U32, 1, true), "status"});
+    PUSH(arena, words, (Word){"u64", "status"});
     return words;
 }
 

@@ -97,11 +97,5 @@ void survey_kernel(Printer *printer) {
     const Kernel *kernel = printer->kernel;
     printer->is_long = NEW_ARRAY(printer->text->arena, bool, kernel->instruction_count);
     printer->usage->pointers[TYPE_U32][1][true] = true; // for the status word
-    FOR_EACH (item, kernel->buffers) {
-        const KernelBuffer *buffer = *item;
-        printer->usage->pointers[buffer->type][1][buffer->is_written] |=
-            buffer->space == SPACE_DEVICE;
-        printer->usage->needs |= buffer->type == TYPE_F64 ? DCGX_NEEDS_F64 : 0;
-    }
     survey_block(printer, &kernel->body, 1);
 }

@@ -126,8 +126,9 @@ static void try_vector_moves(Builder *b, Type type, int lanes, AddressSpace spac
     Instruction *splat = add(b, OP_SPLAT, type, lanes, first, NULL, NULL);
     Instruction *changed = binary(b, OP_WITH_LANE, splat, unknown(b, type, 1));
     keep(b, binary(b, OP_WITH_LANE, loaded, first));
+    Instruction *offset = unknown(b, TYPE_I64, 1);
     KernelBuffer *buffer = add_space(b, type, space);
-    store(b, buffer, number(b, TYPE_I64, 0), changed, NULL);
+    store(b, buffer, offset, changed, NULL);
     store(b, buffer, number(b, TYPE_I64, 0), load(b, buffer, lanes, number(b, TYPE_I64, 0), NULL),
           NULL);
     b->plan->kernels.count -= kernel_fault(b) != NULL;
@@ -212,7 +213,7 @@ static void test_glslang_is_given_no_constants_to_compute_with(void **state) {
     Instruction *large = number(b, TYPE_F32, 0x1p24);
     keep(b, binary(b, OP_ADD, large, number(b, TYPE_F32, 1)));
     assert_contains(listing_of(b, LISTING_GLSL), "    f32 v0 = 16777216.0f;\n"
-                                                 "    b0_y[0].value = v0 + 1.0f;\n");
+                                                 "    f32_at(b0_y, 0) = v0 + 1.0f;\n");
 }
 
 static void test_words_past_the_push_constants_go_behind_an_address(void **state) {
@@ -223,7 +224,7 @@ static void test_words_past_the_push_constants_go_behind_an_address(void **state
     }
     assert_contains(listing_of(b, LISTING_GLSL), "layout(push_constant) uniform Arguments {");
     keep(b, number(b, TYPE_F32, 1));
-    assert_contains(listing_of(b, LISTING_GLSL), "u32_pointer status = arguments.status;");
+    assert_contains(listing_of(b, LISTING_GLSL), "u64 status = arguments.status;");
     spirv_of(b);
 }
 

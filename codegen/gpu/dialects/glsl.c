@@ -5,7 +5,7 @@
 static const char PRELUDE[] =
     "#version 460\n"
     "// GLSL from dcg, which adds NoContraction and SignedZeroInfNanPreserve to its SPIR-V.\n"
-    "#extension GL_EXT_buffer_reference2 : require\n"
+    "#extension GL_EXT_buffer_reference : require\n"
     "#extension GL_EXT_shader_atomic_float : require\n"
     "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
     "#extension GL_KHR_shader_subgroup_shuffle : require\n"
@@ -112,10 +112,10 @@ const Dialect GLSL = {
     .group = "gl_WorkGroupID.x",
     .group_count = "gl_NumWorkGroups.x",
     .thread = "gl_LocalInvocationID.x",
-    .read_pointer = {"const_", "_pointer"},
-    .written_pointer = {"", "_pointer"},
+    .read_pointer = {"const_", "_"},
+    .written_pointer = {"", "_"},
     .barrier = "groupMemoryBarrier(); barrier();",
     // The greatest stays, so a check that fails on the results of a cut loop does not hide the
     // cause.
-    .failure = {"atomicMax(status.value, ", ");"},
+    .failure = {"atomicMax(u32_at(status, 0), ", ");"},
 };
