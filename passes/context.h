@@ -11,6 +11,7 @@
     X(SHARED,          "common_nodes_shared") \
     X(HOISTED,         "reducers_hoisted") \
     X(UNROLLED,        "reducers_unrolled") \
+    X(FACTOR_NAMED,    "factors_named") \
     X(SPLIT,           "reducers_split") \
     X(SCAN_SPLIT,      "scans_split") \
     X(PRIVATISED,      "updates_privatised") \
@@ -24,6 +25,12 @@
     X(SCRATCH,         "tensors_in_scratch") \
     X(STORED_IN_PASSING, "stored_tensors_fused") \
     X(MERGED,          "independent_nodes_merged") \
+    X(HALO,            "tensors_in_tiles") \
+    X(TILED,           "kernels_tiled") \
+    X(PANEL,           "kernels_in_panels") \
+    X(PACKED,          "operands_packed") \
+    X(UNROLLED_GRID,   "kernels_unrolled") \
+    X(SHARED_LOOP,     "kernels_with_shared_loops") \
     X(FLATTENED,       "loops_flattened") \
     X(CONFINED,        "reducers_made_conditional") \
     X(PRODUCT_TILED,   "products_in_shared_tiles") \

@@ -23,6 +23,7 @@ static const struct {
     {"splitting long scans", split_long_scans, OPTIMIZE_FULLY},
     {"forming running maxima", form_running_maxima, OPTIMIZE_FULLY},
     {"forming multiply-adds", form_multiply_adds, OPTIMIZE_CHAINS},
+    {"naming factors", name_factors, OPTIMIZE_FULLY},
     {"splitting long reducers", split_long_reducers, OPTIMIZE_FULLY},
     {"removing dead nodes again", remove_dead_nodes, OPTIMIZE_CHAINS},
     {"narrowing tensors", narrow_tensors, OPTIMIZE_FULLY},

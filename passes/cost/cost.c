@@ -27,6 +27,24 @@ double expected_points(const SymbolList *indices) {
     return points;
 }
 
+double expected_in_task(const Nest *nest, const Symbol *index) {
+    const Span *span = nest_span(nest, index);
+    if (!span) {
+        return expected_count(index);
+    }
+    double halo = (double)(span->length - span->step);
+    double even_share = expected_count(index) / fmax(expected_count(span->tile), 1);
+    return fmin(fmin(even_share + fmax(halo, 0), (double)span->length), expected_count(index));
+}
+
+double expected_points_in(const Nest *nest, const SymbolList *indices) {
+    double points = 1;
+    FOR_EACH (index, *indices) {
+        points *= expected_in_task(nest, *index);
+    }
+    return points;
+}
+
 const Expr *after_inlining(const Estimator *estimator, const Expr *expr) {
     while (expr->op == OP_READ && estimator->inlined && map_get(estimator->inlined, expr)) {
         expr = map_get(estimator->inlined, expr);
@@ -34,10 +52,15 @@ const Expr *after_inlining(const Estimator *estimator, const Expr *expr) {
     return expr;
 }
 
-Estimator estimator_create(Ir *ir, const Target *target, const Map *inlined) {
+static Arena *create_workspace(Ir *ir) {
     Arena *workspace = NEW(ir->arena, Arena);
     arena_defer(ir->arena, release_workspace, workspace);
-    return (Estimator){ir, target, inlined, workspace};
+    return workspace;
+}
+
+Estimator estimator_create(Ir *ir, const Target *target, const Map *inlined) {
+    return (Estimator){ir, target, inlined, .workspace = create_workspace(ir),
+                       .trials = create_workspace(ir)};
 }
 
 static Work estimate(const Estimator *estimator, const Nest *nest, Nest *chosen) {
@@ -116,7 +139,10 @@ const Poly *one_core_ns_in_sizes(Ir *ir, const Target *target, const Nest *nest,
     const Poly *passes = poly_constant(ir, 0);
     FOR_EACH (sweep, nest->sweeps) {
         FOR_EACH (stage, (*sweep)->stages) {
-            const Poly *points = indices_point_count(ir, &(*sweep)->indices);
+            const Poly *points = poly_constant(ir, 1);
+            FOR_EACH (index, (*sweep)->indices) {
+                points = poly_multiply(ir, points, points_in_task(ir, nest, *index));
+            }
             passes = poly_add(ir, passes,
                               poly_multiply(ir, points, inner_passes(ir, &known, stage->value)));
         }

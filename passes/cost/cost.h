@@ -8,7 +8,10 @@ typedef struct {
     Ir *ir;
     const Target *target;
     const Map *inlined; // reads that are to be counted as these expressions instead; may be null
-    Arena *workspace;   // emptied after each estimate
+    // Tensors that may yet go to scratch, in whatever layout suits their readers; may be null.
+    const Map *unplaced;
+    Arena *workspace; // emptied after each estimate
+    Arena *trials;    // for the caller's nests, which it empties itself
 } Estimator;
 
 Estimator estimator_create(Ir *ir, const Target *target, const Map *inlined);

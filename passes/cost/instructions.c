@@ -27,26 +27,45 @@ enum {
     // A shorter body has no such chain, and a body past the second size has work enough to overlap.
     SHORT_BODY = 16,
     LONG_BODY = 200,
+    // A load that moves this many bytes with each pass is past what prefetchers follow, and its
+    // lines crowd into a few sets of the cache.
+    LONG_STRIDE_BYTES = 1024,
 };
+
+// A load that all lanes share serves every vector in flight, of which there are two or more.
+static const double SHARED_LOAD = 0.5;
 
 typedef struct {
     const Estimator *estimator;
+    const Nest *nest;
     Nest *chosen;
     Table loop_costs;
 } Counter;
+
+// The innermost loop in which most of some code's time goes.
+typedef struct {
+    double instructions; // of all its passes
+    double size;
+    double state_vectors; // that it carries from pass to pass, for each vector of lanes
+    bool is_irregular;
+} Hotspot;
 
 // The body of one loop, under one choice of lanes.
 typedef struct {
     const Symbol *lane;        // the index that is spread, here or further out; or null
     const SymbolSet *varying;  // that index, and the states that follow it
     const SymbolSet *changing; // from pass to pass; null if nothing is moved out of the loop
+    const Symbol *index;       // of a reducer's loop; otherwise null
     bool may_spread;
+    bool lanes_have_scratch;
     Map seen;
     double each_pass;
     double once;
     double size; // the instructions of one pass, with each inner loop counted once
     bool has_loop;
     bool is_irregular; // has work that is done lane by lane, so wider vectors only add code
+    double state_vectors;
+    Hotspot hotspot; // among the loops inside
 } Body;
 
 static void add_expr(Counter *counter, Body *body, const Expr *expr);
@@ -55,7 +74,8 @@ static Body body_inside(const Body *outer, const SymbolSet *changing) {
     return (Body){.lane = outer->lane,
                   .varying = outer->varying,
                   .changing = changing,
-                  .may_spread = outer->may_spread};
+                  .may_spread = outer->may_spread,
+                  .lanes_have_scratch = outer->lanes_have_scratch};
 }
 
 static Body spread_over(Counter *counter, Body body, const Symbol *index) {
@@ -70,8 +90,16 @@ static double lane_by_lane(Counter *counter, Body *body) {
     return SEPARATE_LANE * fmin(native_lanes(counter->estimator->target), MOST_SEPARATE_LANES);
 }
 
-static void charge(Body *body, const Expr *expr, double instructions) {
-    if (!body->changing || expr_varies(expr, body->changing)) {
+static bool sets_meet(const SymbolSet *a, const SymbolSet *b) {
+    bool meet = false;
+    for (int i = 0; i < a->count; i++) {
+        meet |= symbols_have(b, a->items[i]);
+    }
+    return meet;
+}
+
+static void charge(Body *body, const SymbolSet *symbols, double instructions) {
+    if (!body->changing || sets_meet(symbols, body->changing)) {
         body->each_pass += instructions;
     } else {
         body->once += instructions;
@@ -79,21 +107,44 @@ static void charge(Body *body, const Expr *expr, double instructions) {
 }
 
 // Steps through an affine offset come with the loop, so only what is opaque costs anything.
-static double poly_cost(Counter *counter, Body *body, const Poly *poly) {
-    double cost = 0;
+static void add_poly(Counter *counter, Body *body, const Poly *poly) {
     for (int i = 0; i < poly->term_count; i++) {
         for (int j = 0; j < poly->terms[i].monomial->degree; j++) {
             const Atom *atom = poly->terms[i].monomial->factors[j];
-            if (atom->symbol || atom->symbols->count == 0) {
+            if (atom->symbol || atom->symbols->count == 0 || map_get(&body->seen, atom)) {
                 continue;
             }
+            map_put(counter->estimator->workspace, &body->seen, atom, atom);
+            add_poly(counter, body, atom->left);
             bool divides = atom->op == OP_DIVIDE || atom->op == OP_MODULO;
             bool varies = body->lane && symbols_have(atom->symbols, body->lane);
-            cost += opcode_facts(atom->op)->cost + poly_cost(counter, body, atom->left) +
-                    (divides && varies ? lane_by_lane(counter, body) : 0);
+            double cost = opcode_facts(atom->op)->cost +
+                          (divides && varies ? lane_by_lane(counter, body) : 0);
+            body->size += !body->changing || sets_meet(atom->symbols, body->changing) ? cost : 0;
+            charge(body, atom->symbols, cost);
         }
     }
-    return cost;
+}
+
+// Scratch that lanes have for themselves is laid out with the lanes last.
+static bool is_in_lanes_scratch(const Counter *counter, const Body *body, const Expr *read) {
+    if (!body->lanes_have_scratch || !body->lane || read_axis_of(read, body->lane) < 0) {
+        return false;
+    }
+    bool may_be_stage =
+        counter->estimator->unplaced && map_get(counter->estimator->unplaced, read->tensor);
+    FOR_EACH (sweep, counter->nest->sweeps) {
+        FOR_EACH (stage, (*sweep)->stages) {
+            may_be_stage = stage->node->result == read->tensor ? stage->in_scratch : may_be_stage;
+        }
+    }
+    return may_be_stage;
+}
+
+static bool has_long_stride(Ir *ir, const Body *body, const Expr *read, const Expr *offset) {
+    const Poly *stride =
+        body->index && offset->poly ? poly_coefficient(ir, offset->poly, body->index) : NULL;
+    return stride && fabs(poly_estimate(stride)) * type_bytes(read->type) >= LONG_STRIDE_BYTES;
 }
 
 static double access_cost(Counter *counter, Body *body, const Expr *read, bool is_store) {
@@ -102,30 +153,53 @@ static double access_cost(Counter *counter, Body *body, const Expr *read, bool i
     const Expr *offset = read_offset(ir, read, &layout);
     add_expr(counter, body, offset);
     add_expr(counter, body, read_guard(read));
-    if (access_pattern(ir, offset, body->lane, body->varying) != ACCESS_SCATTERED) {
+    if (is_in_lanes_scratch(counter, body, read)) {
         return 1;
     }
-    int stride = short_stride(ir, offset, body->lane, is_store);
-    bool shuffles = stride != 0 && expr_is_true(read_guard(read)) &&
-                    !target_has_groups(counter->estimator->target);
-    return shuffles ? 2 * abs(stride) : lane_by_lane(counter, body);
-}
-
-static int vectors_in_flight(const Body *body, bool accumulates) {
-    if (body->is_irregular || body->size > LONG_BODY) {
+    AccessPattern pattern = access_pattern(ir, offset, body->lane, body->varying);
+    if (pattern == ACCESS_SCATTERED) {
+        int stride = short_stride(ir, offset, body->lane, is_store);
+        bool shuffles = stride != 0 && expr_is_true(read_guard(read)) &&
+                        !target_has_groups(counter->estimator->target);
+        return shuffles ? 2 * abs(stride) : lane_by_lane(counter, body);
+    }
+    if (target_has_groups(counter->estimator->target)) {
         return 1;
     }
-    bool waits = accumulates || body->has_loop || body->size >= SHORT_BODY;
-    return waits ? LATENCY_HIDING_VECTORS : 2;
+    double load = pattern == ACCESS_UNIFORM && body->lane ? SHARED_LOAD : 1;
+    return has_long_stride(ir, body, read, offset) ? 2 * load : load;
 }
 
-static void record_lanes(Counter *counter, const Symbol *index, const Body *body,
-                         bool accumulates) {
+// A body that spends most of its time in an inner loop gets the lanes that suit that loop.
+static Hotspot hotspot_of(const Body *body, double passes) {
+    Hotspot hotspot = body->hotspot;
+    if (2 * hotspot.instructions < body->each_pass) {
+        hotspot = (Hotspot){body->each_pass, body->size, body->state_vectors, body->is_irregular};
+    }
+    hotspot.instructions *= passes;
+    return hotspot;
+}
+
+static int vectors_in_flight(const Target *target, const Body *body) {
+    Hotspot hotspot = hotspot_of(body, 1);
+    if (hotspot.is_irregular || hotspot.size > LONG_BODY) {
+        return 1;
+    }
+    bool waits = hotspot.state_vectors > 0 || body->has_loop || hotspot.size >= SHORT_BODY;
+    int vectors = waits ? LATENCY_HIDING_VECTORS : 2;
+    // Besides the states, each vector needs a register for an operand, and all share one more.
+    while (vectors > 1 && (vectors * (hotspot.state_vectors + 1)) + 1 > target->vector_registers) {
+        vectors /= 2;
+    }
+    return vectors;
+}
+
+static void record_lanes(Counter *counter, const Symbol *index, const Body *body) {
     const Target *target = counter->estimator->target;
     int lanes = native_lanes(target);
     if (!target_has_groups(target)) {
-        int widest = lanes * vectors_in_flight(body, accumulates);
-        while (lanes < widest && 2 * lanes <= expected_count(index)) {
+        int widest = lanes * vectors_in_flight(target, body);
+        while (lanes < widest && 2 * lanes <= expected_in_task(counter->nest, index)) {
             lanes *= 2;
         }
     }
@@ -134,21 +208,22 @@ static void record_lanes(Counter *counter, const Symbol *index, const Body *body
 }
 
 static double spread_steps(Counter *counter, const Symbol *index) {
-    return ceil(expected_count(index) / native_lanes(counter->estimator->target));
+    return ceil(expected_in_task(counter->nest, index) / native_lanes(counter->estimator->target));
 }
 
 // The cheaper of running a loop in order and spreading it. `plain` and `spread` are its two bodies.
 static double choose_loop(Counter *counter, const Symbol *index, const Body *plain,
-                          const Body *spread, bool accumulates) {
-    double in_order = plain->once + (expected_count(index) * (plain->each_pass + LOOP_STEP));
+                          const Body *spread) {
+    double in_order =
+        plain->once + (expected_in_task(counter->nest, index) * (plain->each_pass + LOOP_STEP));
     if (!spread) {
         return in_order;
     }
-    double rounds = accumulates ? log2(native_lanes(counter->estimator->target)) : 0;
+    double rounds = spread->state_vectors * log2(native_lanes(counter->estimator->target));
     double over_lanes = SPREAD_START + (rounds * COMBINE_ROUND) + spread->once +
                         (spread_steps(counter, index) * (spread->each_pass + LOOP_STEP));
     if (counter->chosen && over_lanes < in_order) {
-        record_lanes(counter, index, spread, accumulates);
+        record_lanes(counter, index, spread);
     }
     return fmin(in_order, over_lanes);
 }
@@ -160,17 +235,31 @@ static const SymbolSet *with_binders(Ir *ir, const SymbolSet *set, const Expr *e
     return set;
 }
 
-static void add_steps(Counter *counter, Body *body, const Expr *loop) {
-    for (int i = 1; i < loop->operand_count; i++) {
-        add_expr(counter, body, loop->operands[i]);
+static ExprList loop_with_siblings(const Counter *counter, const Expr *const *loop) {
+    const ExprList *siblings = map_get(&counter->nest->siblings, *loop);
+    return siblings ? *siblings : (ExprList){(const Expr **)loop, 1, 1};
+}
+
+static void add_steps(Counter *counter, Body *body, const Expr *first) {
+    ExprList loops = loop_with_siblings(counter, &first);
+    FOR_EACH (place, loops) {
+        const Expr *loop = *place;
+        for (int i = 1; i < loop->operand_count; i++) {
+            add_expr(counter, body, loop->operands[i]);
+        }
+        bool is_fused = is_sum_of_fused_products(counter->estimator->ir, loop);
+        body->each_pass += is_fused ? 0 : opcode_facts(loop->op)->cost;
+        body->state_vectors += loop->op == OP_REDUCE
+                                   ? fmax((double)type_bytes(loop->type) / type_bytes(TYPE_F32), 1)
+                                   : 1;
     }
-    body->each_pass += opcode_facts(loop->op)->cost;
 }
 
 typedef struct {
     double instructions;
     double size;
     bool is_irregular;
+    Hotspot hotspot;
 } LoopCost;
 
 // `around` has only the lanes that the loop itself varies with.
@@ -179,15 +268,17 @@ static LoopCost measure_loop(Counter *counter, const Body *around, const Expr *l
     const Symbol *index = loop->binders[0];
     Body plain = body_inside(around, with_binders(ir, symbols_none(), loop, 0));
     plain.varying = around->lane ? with_binders(ir, around->varying, loop, 1) : around->varying;
+    plain.index = index;
     Body spread = spread_over(counter, plain, index);
+    spread.lanes_have_scratch = false;
     bool may_spread = loop->op == OP_REDUCE && !around->lane && around->may_spread;
     add_steps(counter, &plain, loop);
     if (may_spread) {
         add_steps(counter, &spread, loop);
     }
-    return (LoopCost){choose_loop(counter, index, &plain, may_spread ? &spread : NULL, true),
-                      plain.size,
-                      plain.is_irregular || expr_varies(loop->operands[0], around->varying)};
+    plain.is_irregular |= expr_varies(loop->operands[0], around->varying);
+    return (LoopCost){choose_loop(counter, index, &plain, may_spread ? &spread : NULL), plain.size,
+                      plain.is_irregular, hotspot_of(&plain, expected_count(index))};
 }
 
 // Each loop is tried both ways, so without a memo the work would double with each level of nesting.
@@ -196,13 +287,21 @@ static double loop_cost(Counter *counter, Body *outer, const Expr *loop) {
     if (expr_varies(loop, outer->varying)) {
         around = body_inside(outer, NULL);
     }
-    const uintptr_t key[] = {(uintptr_t)loop, (uintptr_t)around.lane, around.may_spread};
+    const uintptr_t key[] = {(uintptr_t)loop, (uintptr_t)around.lane, around.may_spread,
+                             around.lanes_have_scratch};
     const LoopCost *cost = table_get(&counter->loop_costs, key, sizeof key);
     if (!cost) {
         Arena *arena = counter->estimator->workspace;
         LoopCost measured = measure_loop(counter, &around, loop);
         cost = arena_copy(arena, &measured, sizeof measured);
         table_put(arena, &counter->loop_costs, key, sizeof key, cost);
+    }
+    ExprList loops = loop_with_siblings(counter, &loop);
+    FOR_EACH (sibling, loops) {
+        map_put(counter->estimator->workspace, &outer->seen, *sibling, *sibling);
+    }
+    if (around.lane && cost->hotspot.instructions > outer->hotspot.instructions) {
+        outer->hotspot = cost->hotspot;
     }
     add_expr(counter, outer, loop->operands[0]);
     outer->has_loop = true;
@@ -228,17 +327,20 @@ static void add_expr(Counter *counter, Body *body, const Expr *expr) {
     }
     map_put(counter->estimator->workspace, &body->seen, expr, expr);
     if (expr->op == OP_REDUCE || expr->op == OP_LOOP) {
-        charge(body, expr, loop_cost(counter, body, expr));
+        charge(body, expr->symbols, loop_cost(counter, body, expr));
+        return;
+    }
+    if (expr->op == OP_POLY) {
+        add_poly(counter, body, expr->poly);
         return;
     }
     if (expr->op == OP_SCAN && expr_varies(expr, body->varying)) {
         body->varying = with_binders(counter->estimator->ir, body->varying, expr, 0);
     }
-    double cost = expr->op == OP_POLY   ? poly_cost(counter, body, expr->poly)
-                  : expr->op == OP_READ ? access_cost(counter, body, expr, false)
-                                        : operation_cost(counter, body, expr);
+    double cost = expr->op == OP_READ ? access_cost(counter, body, expr, false)
+                                      : operation_cost(counter, body, expr);
     body->size += cost;
-    charge(body, expr, cost);
+    charge(body, expr->symbols, cost);
 }
 
 static Body sweep_body(Counter *counter, Body body, const Sweep *sweep) {
@@ -251,7 +353,8 @@ static Body sweep_body(Counter *counter, Body body, const Sweep *sweep) {
 
 double point_instructions(const Estimator *estimator, const ExprList *exprs, const Symbol *lane,
                           const ExprList *known) {
-    Counter counter = {.estimator = estimator};
+    Nest whole = {.runs = 1}; // no spans, and no siblings
+    Counter counter = {.estimator = estimator, .nest = &whole};
     Body body = spread_over(&counter, (Body){0}, lane);
     FOR_EACH (expr, *known) {
         map_put(estimator->workspace, &body.seen, *expr, *expr);
@@ -272,12 +375,18 @@ static double sweep_cost(Counter *counter, const Nest *nest, const Sweep *sweep)
     if (inner.count == 0) {
         return sweep_body(counter, start, sweep).each_pass;
     }
+    // A group's threads run on through all of a tile's rows.
+    if (nest->spans.count > 0 && target_has_groups(estimator->target)) {
+        Body body = sweep_body(counter, spread_over(counter, start, LAST(inner)), sweep);
+        double steps = ceil(expected_points_in(nest, &inner) / native_lanes(estimator->target));
+        return steps * (body.each_pass + TASK_START);
+    }
     const Symbol *index = inner.items[--inner.count];
     start.changing = in_order ? NULL : symbols_only(estimator->ir, index);
     Body plain = sweep_body(counter, start, sweep);
     Body spread = in_order ? start : sweep_body(counter, spread_over(counter, start, index), sweep);
-    return expected_points(&inner) *
-           choose_loop(counter, index, &plain, in_order ? NULL : &spread, false);
+    return expected_points_in(nest, &inner) *
+           choose_loop(counter, index, &plain, in_order ? NULL : &spread);
 }
 
 // One way to run the grid.
@@ -294,16 +403,34 @@ static GridChoice grid_in_order(Counter *counter, const Nest *nest) {
         for_each_task += sweep_cost(counter, nest, *sweep);
     }
     double tasks = expected_points(&nest->grid);
-    return (GridChoice){.work = {.instructions = tasks * for_each_task, .tasks = tasks}};
+    return (GridChoice){
+        .work = {.instructions = tasks * for_each_task, .lanes = 1, .tasks = tasks}};
+}
+
+// All of the sweeps, as the body of a loop that is spread along an index of the grid.
+static Body spread_sweeps(Counter *counter, const Nest *nest, const Symbol *index) {
+    Body start = {.may_spread = true, .lanes_have_scratch = nest->sweeps.count > 1};
+    start = spread_over(counter, start, index);
+    Body whole = {0};
+    FOR_EACH (sweep, nest->sweeps) {
+        SymbolList inner = inner_indices(counter->estimator->workspace, nest, *sweep);
+        Body body = sweep_body(counter, start, *sweep);
+        double passes = expected_points_in(nest, &inner);
+        Hotspot hotspot = hotspot_of(&body, passes);
+        if (hotspot.instructions > whole.hotspot.instructions) {
+            whole.hotspot = hotspot;
+        }
+        whole.each_pass += passes * (body.each_pass + LOOP_STEP);
+        whole.has_loop |= body.has_loop || inner.count > 0;
+    }
+    return whole;
 }
 
 static GridChoice grid_spread(Counter *counter, const Nest *nest, const Symbol *index) {
     const Estimator *estimator = counter->estimator;
-    const Sweep *sweep = nest->sweeps.items[0];
-    SymbolList inner = inner_indices(estimator->workspace, nest, sweep);
-    Body body = sweep_body(counter, spread_over(counter, (Body){.may_spread = true}, index), sweep);
-    body.has_loop |= inner.count > 0;
-    double step = expected_points(&inner) * (body.each_pass + LOOP_STEP);
+    Body body = spread_sweeps(counter, nest, index);
+    double step = body.each_pass;
+    body.each_pass = 0;
     double points = expected_points(&nest->grid);
     double rows = points / fmax(expected_count(index), 1);
     // A group's threads run on from one row into the next; a vector's lanes stop at its end.
@@ -311,8 +438,12 @@ static GridChoice grid_spread(Counter *counter, const Nest *nest, const Symbol *
     double steps = has_groups ? ceil(points / native_lanes(estimator->target))
                               : rows * spread_steps(counter, index);
     double starts = has_groups ? steps * TASK_START : rows * (TASK_START + SPREAD_START);
-    return (GridChoice){
-        index, body, step, {.instructions = (steps * step) + starts, .tasks = steps}};
+    return (GridChoice){index,
+                        body,
+                        step,
+                        {.instructions = (steps * step) + starts,
+                         .lanes = has_groups ? 1 : 2 * native_lanes(estimator->target),
+                         .tasks = steps}};
 }
 
 static void record_grid(Counter *counter, const GridChoice *best) {
@@ -321,7 +452,7 @@ static void record_grid(Counter *counter, const GridChoice *best) {
     nest->spread_index = best->spread_index;
     nest->task_is_thread = best->spread_index || nest_is_sequential(nest);
     if (best->spread_index) {
-        record_lanes(counter, best->spread_index, &best->body, false);
+        record_lanes(counter, best->spread_index, &best->body);
         double steps = fmax(TASK_INSTRUCTIONS / fmax(best->step_instructions, 1), 1);
         int64_t length = (int64_t)native_lanes(target) << ilogb(steps);
         int lanes = nest_lanes(nest, best->spread_index);
@@ -329,13 +460,24 @@ static void record_grid(Counter *counter, const GridChoice *best) {
     }
 }
 
+// A group's threads are numbered through the whole grid, which is along its last index, and have
+// no scratch of their own.
+static bool may_spread_grid(const Target *target, const Nest *nest, int position) {
+    if (nest->spans.count > 0) {
+        return false;
+    }
+    return !target_has_groups(target) ||
+           (nest->sweeps.count == 1 && position == nest->grid.count - 1);
+}
+
 void measure_instructions(const Estimator *estimator, const Nest *nest, Nest *chosen, Work *work) {
-    Counter counter = {estimator, chosen, {0}};
-    GridChoice best = grid_in_order(&counter, nest);
-    // Lanes along the grid would each need scratch of their own, so only a single sweep can have
-    // them. A group's threads are numbered through the whole grid, which is along its last index.
-    int first = target_has_groups(estimator->target) ? nest->grid.count - 1 : 0;
-    for (int i = nest->grid.count - 1; nest->sweeps.count == 1 && i >= 0 && i >= first; i--) {
+    Counter counter = {estimator, nest, chosen, {0}};
+    GridChoice best = nest->is_panel ? grid_spread(&counter, nest, nest->spread_index)
+                                     : grid_in_order(&counter, nest);
+    for (int i = nest->grid.count - 1; i >= 0 && !nest->is_panel; i--) {
+        if (!may_spread_grid(estimator->target, nest, i)) {
+            continue;
+        }
         GridChoice choice = grid_spread(&counter, nest, nest->grid.items[i]);
         if (arithmetic_ns(estimator->target, choice.work) <
             arithmetic_ns(estimator->target, best.work)) {
@@ -346,5 +488,6 @@ void measure_instructions(const Estimator *estimator, const Nest *nest, Nest *ch
         record_grid(&counter, &best);
     }
     work->instructions += best.work.instructions;
+    work->lanes = best.work.lanes;
     work->tasks = best.work.tasks;
 }

@@ -3,11 +3,11 @@
 
 #include "passes/cost/cost.h"
 
-// Adds `instructions` and `tasks`. Records the lanes that it assumed in `chosen`, unless that is
-// null.
+// Adds `instructions`, `lanes` and `tasks`. Records the lanes that it assumed in `chosen`, unless
+// that is null.
 void measure_instructions(const Estimator *estimator, const Nest *nest, Nest *chosen, Work *work);
 
-// Adds `operations`, `bytes` and `scratch_bytes`.
+// Adds `operations`, `reducer_steps`, `bytes` and `scratch_bytes`.
 void measure_traffic(const Estimator *estimator, const Nest *nest, Work *work);
 
 // Replaces a whole estimate, and what `chosen` says, if a GPU does better with its products in
@@ -23,6 +23,10 @@ int native_lanes(const Target *target);
 
 double expected_count(const Symbol *index);
 double expected_points(const SymbolList *indices);
+
+// The same, where an index with a span counts what one task covers of it.
+double expected_in_task(const Nest *nest, const Symbol *index);
+double expected_points_in(const Nest *nest, const SymbolList *indices);
 
 // What stands in the place of an expression.
 const Expr *after_inlining(const Estimator *estimator, const Expr *expr);

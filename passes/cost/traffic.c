@@ -1,5 +1,6 @@
 // Counts a nest's operations, and the bytes that it moves.
 #include "passes/cost/measures.h"
+#include "passes/schedule/scratch.h"
 
 #include <math.h>
 
@@ -22,6 +23,7 @@ typedef struct {
     Map by_tensor;
     ARRAY(Touched *) touched;
     double operations;
+    double reducer_steps;
 } Traffic;
 
 static Touched *touch(Traffic *traffic, const Tensor *tensor) {
@@ -57,6 +59,7 @@ static void count(Traffic *traffic, const Expr *expr, const Loops *loops) {
     Loops inner = *loops;
     if (expr->op == OP_REDUCE || expr->op == OP_LOOP) {
         inner = (Loops){expr, loops->passes * expected_count(expr->binders[0]), loops};
+        traffic->reducer_steps += expr->op == OP_REDUCE ? inner.passes : 0;
     }
     if (expr->op == OP_READ) {
         touch(traffic, expr->tensor)->accesses += loops->passes;
@@ -78,22 +81,27 @@ static void count_stores(Traffic *traffic, const Nest *nest, const Sweep *sweep,
     Ir *ir = traffic->estimator->ir;
     FOR_EACH (stage, sweep->stages) {
         const Tensor *tensor = stage->node->result;
-        double bytes = bytes_touched(ir, tensor, expected_points(&sweep->indices));
+        double bytes = bytes_touched(ir, tensor, expected_points_in(nest, &sweep->indices));
         touch(traffic, tensor)->is_own = stage->node->kind != NODE_UPDATE;
         if (!stage->in_scratch) {
             work->bytes += bytes;
         } else if (sweep->indices.count > nest->grid.count) {
             *scratch_traffic += 2 * bytes;
-            work->scratch_bytes += bytes / fmax(expected_points(&nest->grid), 1);
         }
     }
+}
+
+static double task_scratch_bytes(const Estimator *estimator, const Nest *nest, int lanes) {
+    ScratchSlots slots =
+        assign_scratch_slots(estimator->workspace, estimator->target, estimator->inlined, nest);
+    return lanes * scratch_bytes(estimator->ir, estimator->workspace, nest, &slots, AT_HINTS);
 }
 
 void measure_traffic(const Estimator *estimator, const Nest *nest, Work *work) {
     Traffic traffic = {.estimator = estimator};
     double scratch_traffic = 0;
     FOR_EACH (sweep, nest->sweeps) {
-        Loops loops = {.passes = expected_points(&(*sweep)->indices)};
+        Loops loops = {.passes = expected_points_in(nest, &(*sweep)->indices)};
         ExprList roots = sweep_roots(estimator->workspace, *sweep);
         traffic.seen = (Map){0};
         FOR_EACH (root, roots) {
@@ -106,10 +114,13 @@ void measure_traffic(const Estimator *estimator, const Nest *nest, Work *work) {
             work->bytes += bytes_touched(estimator->ir, (*touched)->tensor, (*touched)->accesses);
         }
     }
+    work->scratch_bytes =
+        scratch_traffic > 0 ? task_scratch_bytes(estimator, nest, work->lanes) : 0;
     if (work->scratch_bytes > (double)estimator->target->cache_bytes) {
         work->bytes += scratch_traffic;
     }
     work->operations += traffic.operations;
+    work->reducer_steps += traffic.reducer_steps;
 }
 
 double count_operations(Ir *ir, const Expr *expr) {

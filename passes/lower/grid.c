@@ -44,8 +44,15 @@ static Value open_calls_tasks(Lowering *lowering, const char *name, const Poly *
     return open_for(lowering, name, first, end, emit_index(lowering, 1));
 }
 
+static void lower_sweeps(Lowering *lowering) {
+    FOR_EACH (sweep, lowering->nest->sweeps) {
+        lower_sweep(lowering, *sweep);
+    }
+}
+
 static void lower_stretch(Lowering *lowering, const Symbol *index, const Symbol *stretch) {
-    const Sweep *sweep = lowering->nest->sweeps.items[0];
+    const Nest *nest = lowering->nest;
+    const Sweep *first = nest->sweeps.items[0];
     Value length = emit_index(lowering, lowering->nest->task_length);
     Value begin = emit_binary(lowering, OP_MULTIPLY, bound_to(lowering, stretch), length);
     Value end = emit_binary(lowering, OP_ADD, begin, length);
@@ -53,12 +60,12 @@ static void lower_stretch(Lowering *lowering, const Symbol *index, const Symbol 
     IndexLoop loop = {index, begin, end, .lanes = nest_lanes(lowering->nest, index)};
 
     ExprList body = {0};
-    if (sweep->indices.count == lowering->nest->grid.count) {
-        body = sweep_roots(lowering->ir->arena, sweep);
+    if (first->indices.count == nest->grid.count) {
+        body = sweep_roots(lowering->ir->arena, first);
     }
     open_with_invariants(lowering, expr_integer(lowering->ir, TYPE_I64, 1), &body);
     while (next_part(lowering, &loop)) {
-        lower_sweep(lowering, sweep);
+        lower_sweeps(lowering);
     }
     close_scope(lowering);
 }
@@ -76,9 +83,7 @@ static void lower_grid(Lowering *lowering) {
     if (stretched) {
         lower_stretch(lowering, stretched, LAST(indices));
     } else {
-        FOR_EACH (sweep, lowering->nest->sweeps) {
-            lower_sweep(lowering, *sweep);
-        }
+        lower_sweeps(lowering);
     }
     close_scope(lowering);
 }

@@ -17,8 +17,10 @@ static void enter_lanes(Lowering *lowering, const IndexLoop *loop, Value first) 
 }
 
 static Value end_of_whole_vectors(Lowering *lowering, const IndexLoop *loop) {
-    Value rounded = emit_binary(lowering, OP_AND, loop->end, emit_index(lowering, -loop->lanes));
-    return emit_binary(lowering, OP_MAX, rounded, loop->begin);
+    Value count = emit_binary(lowering, OP_SUBTRACT, loop->end, loop->begin);
+    count = emit_binary(lowering, OP_MAX, count, emit_index(lowering, 0));
+    count = emit_binary(lowering, OP_AND, count, emit_index(lowering, -loop->lanes));
+    return emit_binary(lowering, OP_ADD, loop->begin, count);
 }
 
 static bool open_whole_vectors(Lowering *lowering, const IndexLoop *loop) {
@@ -34,7 +36,7 @@ static bool open_whole_vectors(Lowering *lowering, const IndexLoop *loop) {
 static bool open_tail(Lowering *lowering, const IndexLoop *loop) {
     Ir *ir = lowering->ir;
     const Poly *extent = loop->index->extent;
-    if (extent &&
+    if (extent && !nest_span(lowering->nest, loop->index) &&
         poly_equals(poly_apply(ir, OP_MODULO, extent, poly_constant(ir, loop->lanes)), 0)) {
         return false;
     }
@@ -142,7 +144,7 @@ static ExprList computable_loops(Lowering *lowering, const Expr *const *roots, i
 void lower_loops_in(Lowering *lowering, const Expr *const *roots, int root_count) {
     ExprList loops = computable_loops(lowering, roots, root_count);
     FOR_EACH (loop, loops) {
-        lower(lowering, *loop);
+        lower_with_siblings(lowering, *loop, &loops);
     }
 }
 
@@ -161,7 +163,7 @@ void open_with_invariants(Lowering *lowering, const Expr *count, const ExprList 
         }
     }
     FOR_EACH (invariant, invariants) {
-        lower(lowering, *invariant);
+        lower_with_siblings(lowering, *invariant, &invariants);
     }
 }
 

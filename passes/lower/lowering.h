@@ -3,6 +3,7 @@
 
 #include "passes/lower/lower.h"
 #include "passes/schedule/access.h"
+#include "passes/schedule/scratch.h"
 
 // A value has one lane if it is the same in all of them, and otherwise as many as its scope.
 typedef const Instruction *Value;
@@ -31,6 +32,7 @@ typedef struct {
     Kernel *kernel;
     Dispatch dispatch;
     Scope *scope;
+    ScratchSlots slots;
     Map homes;            // where each tensor lies, and the binding of each buffer of the plan
     Table exchange_areas; // the shared buffers in which a group combines its threads' states
 } Lowering;
@@ -103,7 +105,8 @@ void lower_wide_store(Lowering *lowering, const Expr *element, int lanes, const 
 
 // loops.c
 
-// A loop over part of an index's range, spread if it has lanes. `begin` is a multiple of those.
+// A loop over part of an index's range, spread if it has lanes. `begin` is a multiple of those,
+// and so is `end` unless it is the range's, except where the index has a span.
 // Its body is emitted once for each of its parts: `while (next_part(lowering, &loop)) { ... }`.
 typedef struct {
     const Symbol *index;
@@ -138,6 +141,9 @@ const Value *lower_loop(Lowering *lowering, const Expr *loop); // the last value
 
 // reducers.c
 Value lower_reducer(Lowering *lowering, const Expr *reducer);
+
+// Computes a reducer in one loop with those of the candidates that are its siblings.
+void lower_with_siblings(Lowering *lowering, const Expr *loop, const ExprList *candidates);
 
 // teams.c
 Value open_groups_tasks(Lowering *lowering, const char *name, const Poly *task_count);

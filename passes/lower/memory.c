@@ -4,6 +4,7 @@
 typedef struct {
     KernelBuffer *buffer;
     Layout layout;
+    bool lanes_have_own; // then the layout counts from the first lane, and has room for them all
 } Home;
 
 static Type stored_type(Type type) {
@@ -43,55 +44,101 @@ static const Home *home_of(Lowering *lowering, const Tensor *tensor) {
     Home *home = map_get(&lowering->homes, tensor);
     if (!home) {
         home = NEW(lowering->ir->arena, Home);
-        *home = (Home){device_buffer(lowering, tensor), row_major_layout(lowering->ir, tensor)};
+        *home =
+            (Home){device_buffer(lowering, tensor), row_major_layout(lowering->ir, tensor), false};
         map_put(lowering->ir->arena, &lowering->homes, tensor, home);
     }
     return home;
 }
 
-// Row-major over the axes that are not in the grid. Those that are have a stride of 0.
-static Layout scratch_layout(Lowering *lowering, const Stage *stage) {
-    Ir *ir = lowering->ir;
-    const Tensor *tensor = stage->node->result;
-    Layout layout = {.start = poly_constant(ir, 0)};
-    const Poly *stride = poly_constant(ir, 1);
-    for (int axis = tensor->rank - 1; axis >= 0; axis--) {
-        bool is_in_grid = stage_axis_is_in_grid(lowering->nest, stage, axis);
-        layout.strides[axis] = is_in_grid ? poly_constant(ir, 0) : stride;
-        stride = is_in_grid ? stride : poly_multiply(ir, stride, tensor->shape[axis]);
-    }
-    return layout;
+// The lanes that have scratch of their own: those of an index of the grid, on a CPU.
+static int scratch_lanes(const Lowering *lowering) {
+    const Symbol *index = lowering->nest->spread_index;
+    return index && !target_has_groups(lowering->target) ? nest_lanes(lowering->nest, index) : 1;
 }
 
-static void allot_row(Lowering *lowering, const Stage *stage, const Poly **lines_used) {
+// A tile's rows start on cache lines.
+static const Poly *scratch_axis_length(Lowering *lowering, const Stage *stage, int axis) {
+    const Tensor *tensor = stage->node->result;
+    const Span *span = stage_axis_span(lowering->nest, stage, axis);
+    if (!span) {
+        return tensor->shape[axis];
+    }
+    bool is_padded = axis == tensor->rank - 1 && !target_has_groups(lowering->target);
+    int64_t step = is_padded ? CACHE_LINE_BYTES / type_bytes(tensor->type) : 1;
+    return poly_constant(lowering->ir, (span->length + step - 1) / step * step);
+}
+
+// Row-major over what a task covers, with the lanes last. Gives the number of elements.
+static const Poly *lay_out_in_scratch(Lowering *lowering, const Stage *stage, Home *home) {
+    Ir *ir = lowering->ir;
+    const Nest *nest = lowering->nest;
+    home->lanes_have_own = scratch_lanes(lowering) > 1;
+    home->layout.start = poly_constant(ir, 0);
+    const Poly *stride = poly_constant(ir, scratch_lanes(lowering));
+    for (int axis = stage->node->result->rank - 1; axis >= 0; axis--) {
+        if (stage_axis_is_in_grid(nest, stage, axis)) {
+            bool is_of_lanes =
+                home->lanes_have_own &&
+                expr_is_symbol(read_subscripts(stage->element)[axis], nest->spread_index);
+            home->layout.strides[axis] = poly_constant(ir, is_of_lanes);
+            continue;
+        }
+        const Span *span = stage_axis_span(nest, stage, axis);
+        if (span) {
+            const Poly *skipped = poly_multiply(ir, span_origin(ir, span), stride);
+            home->layout.start = poly_subtract(ir, home->layout.start, skipped);
+        }
+        home->layout.strides[axis] = stride;
+        stride = poly_multiply(ir, stride, scratch_axis_length(lowering, stage, axis));
+    }
+    return stride;
+}
+
+typedef struct {
+    ARRAY(Home *) homes;
+    const Poly *lines;
+} Slot;
+
+static void allot_stage(Lowering *lowering, const Stage *stage, Slot *slot) {
     Ir *ir = lowering->ir;
     const Tensor *tensor = stage->node->result;
     bool is_shared = target_has_groups(lowering->target);
     Home *home = NEW(ir->arena, Home);
     home->buffer =
         add_buffer(lowering, tensor->name, tensor->type, is_shared ? SPACE_SHARED : SPACE_SCRATCH);
-    home->layout = scratch_layout(lowering, stage);
-    const Poly *elements = stage_elements_per_task(ir, lowering->nest, stage);
+    map_put(ir->arena, &lowering->homes, tensor, home);
+    const Poly *elements = lay_out_in_scratch(lowering, stage, home);
     if (is_shared) {
         home->buffer->length = elements->range.high > 0 ? elements->range.high : 1;
-    } else {
-        int per_line = CACHE_LINE_BYTES / type_bytes(tensor->type);
-        home->layout.start = poly_scale(ir, *lines_used, per_line);
-        *lines_used = poly_add(ir, *lines_used, poly_divide_up(ir, elements, per_line));
+        return;
     }
-    map_put(ir->arena, &lowering->homes, tensor, home);
+    const Poly *lines = poly_divide_up(ir, elements, CACHE_LINE_BYTES / type_bytes(tensor->type));
+    slot->lines = slot->lines ? poly_apply(ir, OP_MAX, slot->lines, lines) : lines;
+    PUSH(ir->arena, slot->homes, home);
 }
 
 void allot_scratch(Lowering *lowering) {
-    const Poly *lines_used = poly_constant(lowering->ir, 0);
+    Ir *ir = lowering->ir;
+    lowering->slots = assign_scratch_slots(ir->arena, lowering->target, NULL, lowering->nest);
+    Slot *slots = NEW_ARRAY(ir->arena, Slot, lowering->slots.count);
     FOR_EACH (sweep, lowering->nest->sweeps) {
         FOR_EACH (stage, (*sweep)->stages) {
-            if (stage->in_scratch && (*sweep)->indices.count > lowering->nest->grid.count) {
-                allot_row(lowering, stage, &lines_used);
+            if (!stage->is_copy && stage_slot(&lowering->slots, stage) >= 0) {
+                allot_stage(lowering, stage, &slots[stage_slot(&lowering->slots, stage)]);
             }
         }
     }
-    lowering->dispatch.scratch_bytes = poly_scale(lowering->ir, lines_used, CACHE_LINE_BYTES);
+    const Poly *lines = poly_constant(ir, 0);
+    for (int i = 0; i < lowering->slots.count; i++) {
+        FOR_EACH (home, slots[i].homes) {
+            int per_line = CACHE_LINE_BYTES / type_bytes((*home)->buffer->type);
+            (*home)->layout.start =
+                poly_add(ir, (*home)->layout.start, poly_scale(ir, lines, per_line));
+        }
+        lines = slots[i].lines ? poly_add(ir, lines, slots[i].lines) : lines;
+    }
+    lowering->dispatch.scratch_bytes = poly_scale(ir, lines, CACHE_LINE_BYTES);
 }
 
 const KernelBuffer *exchange_area(Lowering *lowering, Type type, int state) {
@@ -158,13 +205,19 @@ static Address lower_address(Lowering *lowering, const Expr *read, const Home *h
     Ir *ir = lowering->ir;
     const Scope *scope = lowering->scope;
     Value guard = expr_is_true(read_guard(read)) ? NULL : lower(lowering, read_guard(read));
-    const Expr *offset = read_offset(ir, read, &home->layout);
+    Layout layout = home->layout;
+    if (home->lanes_have_own) {
+        layout.start = poly_subtract(ir, layout.start, poly_symbol(ir, scope->first_lane));
+    }
+    const Expr *offset = read_offset(ir, read, &layout);
     AccessPattern pattern = access_pattern(ir, offset, scope->lane_index, scope->varying);
     if (pattern == ACCESS_UNIFORM) {
         return (Address){lower(lowering, offset), guard ? in_any_lane(lowering, guard) : NULL, 1,
                          0};
     }
-    Address address = {.mask = masked(lowering, guard), .lanes = scope->lanes};
+    bool needs_no_mask = home->lanes_have_own && pattern == ACCESS_CONSECUTIVE && !guard;
+    Address address = {.mask = needs_no_mask ? NULL : masked(lowering, guard),
+                       .lanes = scope->lanes};
     if (pattern == ACCESS_SCATTERED && !address.mask) {
         address.stride = short_stride(ir, offset, scope->lane_index, is_store);
     }

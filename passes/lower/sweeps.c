@@ -6,11 +6,10 @@ static bool group_works_together(const Lowering *lowering) {
 }
 
 static void store_stages(Lowering *lowering, const Sweep *sweep, const Value *values) {
-    bool has_rows = sweep->indices.count > lowering->nest->grid.count;
     bool is_first_thread_only = false;
     for (int i = 0; i < sweep->stages.count; i++) {
         const Stage *stage = &sweep->stages.items[i];
-        if (stage->in_scratch && !has_rows) {
+        if (stage->in_scratch && stage_slot(&lowering->slots, stage) < 0) {
             continue;
         }
         // Every thread has the value, and may yet be reading what the store overwrites.
@@ -27,10 +26,38 @@ static void store_stages(Lowering *lowering, const Sweep *sweep, const Value *va
     }
 }
 
+// The stages' reducers come first, so that siblings meet. They find the stages' subscripts known.
+static void lower_shared_loops(Lowering *lowering, const Sweep *sweep) {
+    Arena *arena = lowering->ir->arena;
+    ExprList values = {0};
+    FOR_EACH (stage, sweep->stages) {
+        PUSH(arena, values, stage->value);
+    }
+    ExprList loops = outermost_loops(arena, &values);
+    ExprList ready = {0};
+    FOR_EACH (loop, loops) {
+        if ((*loop)->op == OP_REDUCE && !reads_stage_of(arena, sweep, *loop)) {
+            PUSH(arena, ready, *loop);
+        }
+    }
+    FOR_EACH (stage, sweep->stages) {
+        for (int axis = 0; ready.count > 1 && axis < stage->element->tensor->rank; axis++) {
+            const Expr *subscript = read_subscripts(stage->element)[axis];
+            if (subscript->poly && !varies(lowering, subscript)) {
+                lower(lowering, subscript);
+            }
+        }
+    }
+    lower_loops_in(lowering, ready.items, ready.count);
+}
+
 // All loads come before any store, which lets a stage overwrite a tensor that another one reads.
 static void lower_point(Lowering *lowering, const Sweep *sweep) {
     FOR_EACH (read, sweep->prefetches) {
         lower_prefetch(lowering, *read);
+    }
+    if (lowering->nest->siblings.count > 0) {
+        lower_shared_loops(lowering, sweep);
     }
     Value *values = NEW_ARRAY(lowering->ir->arena, Value, sweep->stages.count);
     for (int i = 0; i < sweep->stages.count; i++) {
@@ -52,16 +79,21 @@ static void step_scan(Lowering *lowering, const Expr *scan, const Value *variabl
     bind_value(lowering, scan, lower(lowering, states.steps[0]));
 }
 
-static IndexLoop whole_range(Lowering *lowering, const Symbol *index, bool is_innermost) {
-    bool may_spread = is_innermost && !nest_is_sequential(lowering->nest);
-    return (IndexLoop){index, emit_index(lowering, 0), lower_poly(lowering, index->extent),
+static IndexLoop task_range(Lowering *lowering, const Symbol *index, bool is_innermost) {
+    Ir *ir = lowering->ir;
+    const Span *span = nest_span(lowering->nest, index);
+    bool may_spread =
+        is_innermost && lowering->scope->lanes == 1 && !nest_is_sequential(lowering->nest);
+    Value begin = span ? lower_poly(lowering, span_begin(ir, span)) : emit_index(lowering, 0);
+    return (IndexLoop){index, begin,
+                       lower_poly(lowering, span ? span_end(ir, span) : index->extent),
                        .lanes = may_spread ? nest_lanes(lowering->nest, index) : 1};
 }
 
 static void lower_innermost(Lowering *lowering, const Sweep *sweep, const Symbol *index) {
     const Expr *scan = scan_of(sweep->stages.items[0].value);
     const Expr *count = expr_poly(lowering->ir, index->extent);
-    IndexLoop loop = whole_range(lowering, index, true);
+    IndexLoop loop = task_range(lowering, index, true);
     // The initial values of a scan may read an element that an empty one does not have.
     if (scan) {
         open_if(lowering, emit_binary(lowering, OP_LESS, loop.begin, loop.end));
@@ -88,16 +120,65 @@ static void lower_inner_loops(Lowering *lowering, const Sweep *sweep, const Symb
     } else if (depth == inner->count - 1) {
         lower_innermost(lowering, sweep, inner->items[depth]);
     } else {
-        IndexLoop loop = whole_range(lowering, inner->items[depth], false);
+        IndexLoop loop = task_range(lowering, inner->items[depth], false);
         while (next_part(lowering, &loop)) {
             lower_inner_loops(lowering, sweep, inner, depth + 1);
         }
     }
 }
 
+// Gives an index its place in the tile, and gives the condition for that to be inside its range.
+static Value bind_in_tile(Lowering *lowering, const Symbol *index, Value place) {
+    const Span *span = nest_span(lowering->nest, index);
+    if (span) {
+        Value origin = lower_poly(lowering, span_origin(lowering->ir, span));
+        place = emit_binary(lowering, OP_ADD, origin, place);
+    }
+    LAST(*lowering->scope->block)->name = index->name;
+    bind_value(lowering, index, place);
+    Value is_inside = emit_binary(lowering, OP_LESS, place, lower_poly(lowering, index->extent));
+    if (span && span->first < 0) {
+        Value has_begun = emit_binary(lowering, OP_LESS_EQUAL, emit_index(lowering, 0), place);
+        is_inside = emit_binary(lowering, OP_AND, has_begun, is_inside);
+    }
+    return is_inside;
+}
+
+// A tile's rows are shorter than a group, so its threads run on through all of them.
+static void lower_tile_in_group(Lowering *lowering, const Sweep *sweep, const SymbolList *inner) {
+    Ir *ir = lowering->ir;
+    const Poly *count = poly_constant(ir, 1);
+    FOR_EACH (index, *inner) {
+        count = poly_multiply(ir, count, points_in_task(ir, lowering->nest, *index));
+    }
+    Value thread = emit_nullary(lowering, OP_THREAD);
+    Value end = lower_poly(lowering, count);
+    Value point = open_for(lowering, "point", thread, end,
+                           emit_index(lowering, lowering->kernel->group_threads));
+    lowering->scope->threads_differ = true;
+    Value is_inside = NULL;
+    for (int i = inner->count - 1; i >= 0; i--) {
+        const Poly *points = points_in_task(ir, lowering->nest, inner->items[i]);
+        Value length =
+            poly_equals(points, 0) ? emit_index(lowering, 1) : lower_poly(lowering, points);
+        Value place = emit_binary(lowering, OP_REMAINDER, point, length);
+        Value own = bind_in_tile(lowering, inner->items[i], place);
+        is_inside = is_inside ? emit_binary(lowering, OP_AND, is_inside, own) : own;
+        point = emit_binary(lowering, OP_QUOTIENT, point, length);
+    }
+    open_if(lowering, is_inside);
+    lower_point(lowering, sweep);
+    close_scope(lowering);
+    close_scope(lowering);
+}
+
 void lower_sweep(Lowering *lowering, const Sweep *sweep) {
     SymbolList inner = inner_indices(lowering->ir->arena, lowering->nest, sweep);
-    lower_inner_loops(lowering, sweep, &inner, 0);
+    if (lowering->nest->spans.count > 0 && inner.count > 0 && group_works_together(lowering)) {
+        lower_tile_in_group(lowering, sweep, &inner);
+    } else {
+        lower_inner_loops(lowering, sweep, &inner, 0);
+    }
     // What follows, in this task or the next, may read or overwrite what other threads have used.
     if (group_works_together(lowering) && lowering->nest->sweeps.count > 1) {
         emit_nullary(lowering, OP_BARRIER);

@@ -4,6 +4,9 @@
 #include "passes/schedule/choice.h"
 
 #include "passes/parallel/parallel.h"
+#include "passes/schedule/arrange.h"
+
+#include <math.h>
 
 // A node is tried in this many of the latest nests that could compute it, and of the earliest.
 enum { NEARBY_NESTS = 2 };
@@ -17,8 +20,11 @@ typedef struct {
 } Chooser;
 
 static double total_ns(const Chooser *chooser, const Nest *nest) {
-    return nest->runs *
-           dispatch_ns(chooser->estimator->target, estimate_nest(chooser->estimator, nest));
+    Arena *trials = chooser->estimator->trials;
+    trials->on_exhaustion = chooser->index->ir->arena->on_exhaustion;
+    double time = arranged_ns(chooser->estimator, trials, nest);
+    arena_clear(trials);
+    return nest->runs * time;
 }
 
 static DraftList reading_drafts(const Chooser *chooser) {
@@ -82,14 +88,18 @@ static bool risks_parallelism(const Candidate *candidate, const Draft *draft, co
 }
 
 static void try_joining(const Chooser *chooser, Draft *draft, Choice *best) {
-    Nest joined;
-    if (!draft || !nest_joined(chooser->candidate, draft, &joined) ||
-        risks_parallelism(chooser->candidate, draft, &joined)) {
-        return;
-    }
-    double added_ns = total_ns(chooser, &joined) - total_ns(chooser, &draft->nest);
-    if (added_ns < best->added_ns) {
-        *best = (Choice){CHOICE_JOIN, draft, joined, added_ns};
+    double before = NAN;
+    for (Joining how = 0; draft && how < JOINING_COUNT; how++) {
+        Nest joined;
+        if (!nest_joined(chooser->candidate, draft, how, &joined) ||
+            risks_parallelism(chooser->candidate, draft, &joined)) {
+            continue;
+        }
+        before = isnan(before) ? total_ns(chooser, &draft->nest) : before;
+        double added_ns = total_ns(chooser, &joined) - before;
+        if (added_ns < best->added_ns) {
+            *best = (Choice){CHOICE_JOIN, draft, joined, added_ns};
+        }
     }
 }
 
@@ -149,6 +159,7 @@ static void record_stage(const Candidate *candidate, const Choice *choice, const
         context->counts[in_scratch      ? DID_SCRATCH
                         : is_read_there ? DID_STORED_IN_PASSING
                                         : DID_MERGED]++;
+        context->counts[DID_HALO] += choice->nest.sweeps.items[0]->reaches.count > 0;
     }
     record_decision(context, candidate->node, in_scratch ? "scratch" : "memory", "%s", reason);
 }

@@ -1,6 +1,8 @@
 // Nothing here looks at a hint or a rate.
 #include "passes/schedule/legality.h"
 
+#include "passes/schedule/regions.h"
+
 // Kernels stop growing at these sizes, which bounds the time to compile one and to weigh a choice.
 enum { LARGEST_KERNEL_EXPRS = 1500, MOST_SWEEPS = 24, MOST_STAGES_IN_A_SWEEP = 16 };
 
@@ -158,23 +160,54 @@ static int axis_along(const Candidate *candidate, const Draft *draft, int positi
     return axis < tensor->rank && tensor->shape[axis] == index->extent ? axis : -1;
 }
 
+// Gives the first axis without an index yet on which the reads stay near `along` an index that
+// reaches as far. That is the first sweep's own if it has one, so that the two may merge.
+static bool follow_with_halo(const Candidate *candidate, const Draft *draft, const Symbol *along,
+                             Sweep *own) {
+    Ir *ir = candidate->context->ir;
+    for (int axis = 0; axis < own->indices.count; axis++) {
+        const Symbol *index = candidate->node->indices.items[axis];
+        Reach reach;
+        if (own->indices.items[axis] ||
+            !reach_of_reads(ir, candidate->readers, axis, along, &reach)) {
+            continue;
+        }
+        reach.index = symbol_index(ir, index->name, index->extent);
+        FOR_EACH (other, draft->nest.sweeps.items[0]->reaches) {
+            if (reaches_are_equal(reach, *other) && other->index->extent == index->extent) {
+                reach.index = other->index;
+            }
+        }
+        own->indices.items[axis] = reach.index;
+        PUSH(ir->arena, own->reaches, reach);
+        return true;
+    }
+    return false;
+}
+
 // Keeps the part of the grid that the node can follow, and gives the node an index for each axis.
-static SymbolList follow_grid(const Candidate *candidate, const Draft *draft, SymbolList *grid) {
+static Sweep follow_grid(const Candidate *candidate, const Draft *draft, Joining how,
+                         SymbolList *grid) {
     Ir *ir = candidate->context->ir;
     int rank = candidate->node->indices.count;
-    SymbolList indices = {NEW_ARRAY(ir->arena, const Symbol *, rank), rank, rank};
-    for (int axis = 0; axis < rank; axis++) {
-        const Symbol *own = candidate->node->indices.items[axis];
-        indices.items[axis] = symbol_index(ir, own->name, own->extent);
-    }
+    Sweep own = {.indices = {NEW_ARRAY(ir->arena, const Symbol *, rank), rank, rank}};
     for (int position = 0; position < draft->nest.grid.count; position++) {
+        const Symbol *index = draft->nest.grid.items[position];
         int axis = axis_along(candidate, draft, position);
-        if (axis >= 0) {
-            indices.items[axis] = draft->nest.grid.items[position];
-            PUSH(ir->arena, *grid, indices.items[axis]);
+        if (axis >= 0 && !own.indices.items[axis]) {
+            own.indices.items[axis] = index;
+            PUSH(ir->arena, *grid, index);
+        } else if (how == JOIN_WITH_HALOS && follow_with_halo(candidate, draft, index, &own)) {
+            PUSH(ir->arena, *grid, index);
         }
     }
-    return indices;
+    for (int axis = 0; axis < rank; axis++) {
+        const Symbol *index = candidate->node->indices.items[axis];
+        if (!own.indices.items[axis]) {
+            own.indices.items[axis] = symbol_index(ir, index->name, index->extent);
+        }
+    }
+    return own;
 }
 
 static bool is_read_only_by(const Readers *readers, const Draft *draft) {
@@ -190,7 +223,7 @@ static bool is_read_only_by(const Readers *readers, const Draft *draft) {
 // it is left for combining reducers. A row that may not fit goes through memory, in the same
 // kernel.
 static void keep_scratch_that_fits(Context *context, Nest *nest) {
-    if (!target_has_groups(context->target)) {
+    if (!target_has_groups(context->target) || nest_has_halo(nest)) {
         return;
     }
     double room = (double)context->target->shared_bytes / 2;
@@ -212,6 +245,7 @@ static void keep_scratch_that_fits(Context *context, Nest *nest) {
 static Sweep *copy_sweep(Arena *arena, const Sweep *sweep, const Stage *first) {
     Sweep *copy = NEW(arena, Sweep);
     copy->indices = sweep->indices;
+    copy->reaches = sweep->reaches;
     if (first) {
         PUSH(arena, copy->stages, *first);
     }
@@ -228,29 +262,52 @@ static bool has_room(const Candidate *candidate, const Draft *draft) {
            nest->sweeps.items[0]->stages.count < MOST_STAGES_IN_A_SWEEP;
 }
 
-bool nest_joined(const Candidate *candidate, const Draft *draft, Nest *joined) {
+// In one sweep, a stage gets the others' values from registers, and so only at its own point.
+static bool can_share_first_sweep(const Candidate *candidate, const Nest *nest, const Sweep *own,
+                                  const Stage *stage) {
+    const Sweep *first = nest->sweeps.items[0];
+    bool can = own->indices.count == first->indices.count;
+    FOR_EACH (index, own->indices) {
+        can &= list_has_symbol(&first->indices, *index);
+    }
+    FOR_EACH (use, candidate->readers->uses) {
+        for (int axis = 0; use->sweep == first && axis < own->indices.count; axis++) {
+            can &= read_subscripts(use->read)[axis] == read_subscripts(stage->element)[axis];
+        }
+    }
+    return can;
+}
+
+bool nest_joined(const Candidate *candidate, const Draft *draft, Joining how, Nest *joined) {
     const Node *node = candidate->node;
     const Nest *nest = &draft->nest;
     if (node->kind != NODE_DEFINE || draft->position.rank < candidate->lowest_rank ||
         nest_is_sequential(nest) || !has_room(candidate, draft)) {
         return false;
     }
+    // Neighbouring tiles both compute a halo, so it cannot go to memory.
+    if (how == JOIN_WITH_HALOS && !is_read_only_by(candidate->readers, draft)) {
+        return false;
+    }
     Ir *ir = candidate->context->ir;
     *joined = (Nest){.nodes = nest->nodes, .runs = nest->runs};
-    Sweep own = {.indices = follow_grid(candidate, draft, &joined->grid)};
+    Sweep own = follow_grid(candidate, draft, how, &joined->grid);
+    if (how == JOIN_WITH_HALOS && own.reaches.count == 0) {
+        return false;
+    }
     Stage stage = {.node = node,
                    .in_scratch = is_read_only_by(candidate->readers, draft),
                    .element = expr_element(ir, node->result, own.indices.items)};
     stage.value = value_at(ir, node, stage.element);
 
-    bool shares_sweep = nest->sweeps.count == 1 && joined->grid.count == own.indices.count &&
-                        joined->grid.count == nest->sweeps.items[0]->indices.count;
+    bool shares_sweep = can_share_first_sweep(candidate, nest, &own, &stage);
     if (!shares_sweep) {
         PUSH(ir->arena, joined->sweeps, copy_sweep(ir->arena, &own, &stage));
     }
     FOR_EACH (sweep, nest->sweeps) {
         PUSH(ir->arena, joined->sweeps,
-             copy_sweep(ir->arena, *sweep, shares_sweep ? &stage : NULL));
+             copy_sweep(ir->arena, *sweep,
+                        shares_sweep && sweep == nest->sweeps.items ? &stage : NULL));
     }
     keep_scratch_that_fits(candidate->context, joined);
     return true;

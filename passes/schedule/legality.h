@@ -27,6 +27,13 @@ const char *obstacle_to_inlining(const Candidate *candidate);
 // The node as a kernel by itself.
 Nest nest_alone(Ir *ir, const Node *node);
 
-// The draft's nest with the node as its first stage. That is in a new first sweep, unless the nest
-// is element-wise and stays so; then its one sweep is replaced by a copy. False if it cannot join.
-bool nest_joined(const Candidate *candidate, const Draft *draft, Nest *joined);
+// What becomes of an index of the grid if the node is not read at just its points.
+typedef enum {
+    JOIN_BY_WHOLE_AXES, // it leaves the grid
+    JOIN_WITH_HALOS,    // it stays if the reads are near; this way is only open if some are
+    JOINING_COUNT,
+} Joining;
+
+// The draft's nest with the node as its first stage. That is in a new first sweep, unless it covers
+// the same points as the first sweep, which is then replaced by a copy. False if it cannot join.
+bool nest_joined(const Candidate *candidate, const Draft *draft, Joining how, Nest *joined);

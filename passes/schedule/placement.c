@@ -1,6 +1,7 @@
 // Fusion: walks the graph from its results back to its arguments, and gives each node a placement
 // in the kernels made so far. A node only ever joins a kernel that runs no later than all of its
 // readers, so the kernels are in a valid order by construction.
+#include "passes/schedule/arrange.h"
 #include "passes/schedule/choice.h"
 #include "passes/schedule/strips.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     Context *context;
     ReaderIndex index;
     Estimator estimator;
+    Map unplaced; // the tensors that may yet become stages
     ARRAY(Draft *) drafts;
 } Scheduler;
 
@@ -139,6 +141,11 @@ static ActionList schedule_block(Scheduler *scheduler, const Block *block, Posit
     Arena *arena = scheduler->context->ir->arena;
     Frame *frame = NEW(arena, Frame);
     *frame = (Frame){.repeat = repeat, .runs = runs};
+    FOR_EACH (node, *block) {
+        if ((*node)->kind == NODE_DEFINE) {
+            map_put(arena, &scheduler->unplaced, (*node)->result, *node);
+        }
+    }
     for (int i = block->count - 1; i >= 0; i--) {
         const Node *node = block->items[i];
         if (node->kind == NODE_HOST) {
@@ -159,16 +166,19 @@ static ActionList schedule_block(Scheduler *scheduler, const Block *block, Posit
 ActionList schedule_graph(Context *context) {
     Scheduler scheduler = {.context = context, .index = {.ir = context->ir}};
     scheduler.estimator = estimator_create(context->ir, context->target, &scheduler.index.inlined);
+    scheduler.estimator.unplaced = &scheduler.unplaced;
     FOR_EACH (parameter, context->graph->parameters) {
         need_whole(&scheduler, parameter->after, (Position){0}, "it is a result");
     }
     ActionList actions = schedule_block(&scheduler, &context->graph->body, (Position){0}, 1);
 
     scheduler.estimator.inlined = NULL;
+    scheduler.estimator.unplaced = NULL;
     FOR_EACH (draft, scheduler.drafts) {
         Nest *nest = &(*draft)->nest;
-        finish_inlining(&scheduler.index, nest);
+        finish_inlining(context->ir, &scheduler.index.inlined, nest);
         flatten_loops(context, nest);
+        arrange_nest(context, &scheduler.estimator, nest);
         nest->work = choose_lanes(&scheduler.estimator, nest);
         context->counts[DID_PRODUCT_TILED] += nest->product_tiling != NULL;
         choose_strips(context, nest);

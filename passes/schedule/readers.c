@@ -82,7 +82,8 @@ const Expr *value_at(Ir *ir, const Node *node, const Expr *read) {
 }
 
 typedef struct {
-    const ReaderIndex *index;
+    Ir *ir;
+    const Map *inlined;
     Nest *nest;
     Map done;
 } Resolver;
@@ -93,23 +94,23 @@ static const Expr *resolve(void *opaque, const Expr *expr) {
     if (result) {
         return result;
     }
-    Arena *arena = resolver->index->ir->arena;
-    const Expr *inlined = map_get(&resolver->index->inlined, expr);
+    Arena *arena = resolver->ir->arena;
+    const Expr *inlined = map_get(resolver->inlined, expr);
     if (inlined) {
         result = resolve(resolver, inlined);
         map_put(arena, &resolver->nest->names, result, expr->tensor->name);
     } else {
-        result = expr_map_operands(resolver->index->ir, expr, resolve, resolver, NULL);
+        result = expr_map_operands(resolver->ir, expr, resolve, resolver, NULL);
     }
     map_put(arena, &resolver->done, expr, result);
     return result;
 }
 
-void finish_inlining(const ReaderIndex *index, Nest *nest) {
-    Resolver resolver = {index, nest, {0}};
+void finish_inlining(Ir *ir, const Map *inlined, Nest *nest) {
+    Resolver resolver = {ir, inlined, nest, {0}};
     FOR_EACH (sweep, nest->sweeps) {
         FOR_EACH (stage, (*sweep)->stages) {
-            stage->element = expr_map_operands(index->ir, stage->element, resolve, &resolver, NULL);
+            stage->element = expr_map_operands(ir, stage->element, resolve, &resolver, NULL);
             stage->value = resolve(&resolver, stage->value);
         }
     }

@@ -68,4 +68,4 @@ void note_reads(ReaderIndex *index, Use where, const Expr *expr);
 const Expr *value_at(Ir *ir, const Node *node, const Expr *read);
 
 // Puts the inlined expressions in the places of their reads.
-void finish_inlining(const ReaderIndex *index, Nest *nest);
+void finish_inlining(Ir *ir, const Map *inlined, Nest *nest);

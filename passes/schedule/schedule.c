@@ -1,6 +1,50 @@
 // Questions about a schedule that several passes ask.
 #include "passes/schedule/schedule.h"
 
+Nest nest_without_loops(const Nest *nest) {
+    return (Nest){.nodes = nest->nodes, .runs = nest->runs};
+}
+
+Nest copy_nest(Arena *arena, const Nest *nest) {
+    Nest copy = {.grid = nest->grid, .nodes = nest->nodes, .runs = nest->runs};
+    FOR_EACH (sweep, nest->sweeps) {
+        Sweep *own = NEW(arena, Sweep);
+        *own = (Sweep){.indices = (*sweep)->indices, .reaches = (*sweep)->reaches};
+        FOR_EACH (stage, (*sweep)->stages) {
+            PUSH(arena, own->stages, *stage);
+        }
+        PUSH(arena, copy.sweeps, own);
+    }
+    return copy;
+}
+
+const Span *nest_span(const Nest *nest, const Symbol *index) {
+    FOR_EACH (span, nest->spans) {
+        if (span->index == index) {
+            return span;
+        }
+    }
+    return NULL;
+}
+
+const Poly *span_origin(Ir *ir, const Span *span) {
+    return poly_offset(ir, poly_scale(ir, poly_symbol(ir, span->tile), span->step), span->first);
+}
+
+const Poly *span_begin(Ir *ir, const Span *span) {
+    return poly_apply(ir, OP_MAX, span_origin(ir, span), poly_constant(ir, 0));
+}
+
+const Poly *span_end(Ir *ir, const Span *span) {
+    const Poly *end = poly_offset(ir, span_origin(ir, span), span->length);
+    return poly_apply(ir, OP_MIN, end, span->index->extent);
+}
+
+const Poly *points_in_task(Ir *ir, const Nest *nest, const Symbol *index) {
+    const Span *span = nest_span(nest, index);
+    return span ? poly_constant(ir, span->length) : index->extent;
+}
+
 bool list_has_symbol(const SymbolList *list, const Symbol *symbol) {
     FOR_EACH (item, *list) {
         if (*item == symbol) {
@@ -98,11 +142,48 @@ bool stage_axis_is_in_grid(const Nest *nest, const Stage *stage, int axis) {
     return subscript && list_has_symbol(&nest->grid, poly_as_symbol(subscript));
 }
 
+const Span *stage_axis_span(const Nest *nest, const Stage *stage, int axis) {
+    const Poly *subscript = read_subscripts(stage->element)[axis]->poly;
+    return subscript ? nest_span(nest, poly_as_symbol(subscript)) : NULL;
+}
+
+bool stage_axis_is_shared_out(const Nest *nest, const Stage *stage, int axis) {
+    const SymbolSet *symbols = read_subscripts(stage->element)[axis]->symbols;
+    bool is_shared_out = false;
+    for (int i = 0; i < symbols->count; i++) {
+        is_shared_out |=
+            list_has_symbol(&nest->grid, symbols->items[i]) || nest_span(nest, symbols->items[i]);
+    }
+    return is_shared_out;
+}
+
+bool reads_stage_of(Arena *arena, const Sweep *sweep, const Expr *expr) {
+    ExprList exprs = expr_subexpressions(arena, expr);
+    FOR_EACH (part, exprs) {
+        if (sweep_computes(sweep, (*part)->tensor)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// form_multiply_adds marks such a term by adding -0 to it.
+bool is_sum_of_fused_products(Ir *ir, const Expr *reducer) {
+    if (reducer->op != OP_REDUCE || reducer->reducer != REDUCER_SUM) {
+        return false;
+    }
+    const Expr *term = reducer->operands[1];
+    return term->op == OP_FMA && term->operands[2] == expr_real(ir, term->type, -0.0);
+}
+
 const Poly *stage_elements_per_task(Ir *ir, const Nest *nest, const Stage *stage) {
     const Tensor *tensor = stage->node->result;
     const Poly *count = poly_constant(ir, 1);
     for (int axis = 0; axis < tensor->rank; axis++) {
-        if (!stage_axis_is_in_grid(nest, stage, axis)) {
+        const Span *span = stage_axis_span(nest, stage, axis);
+        if (span) {
+            count = poly_scale(ir, count, span->length);
+        } else if (!stage_axis_is_in_grid(nest, stage, axis)) {
             count = poly_multiply(ir, count, tensor->shape[axis]);
         }
     }

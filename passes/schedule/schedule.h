@@ -7,6 +7,10 @@
 //   An element-wise kernel has one sweep, and all of its indices are in the grid.
 //   A softmax has the grid [r], and sweeps for top[r], e[r, c], total[r] and y[r, c].
 //
+// A stencil reads its producer at neighbouring points too, so that stage has a *halo*. The grid is
+// then cut into *tiles*: it holds their numbers, and each index that it held before becomes an
+// inner one, of which a task covers a *span*. Subscripts keep their meaning throughout.
+//
 // A tensor that is no stage has been inlined into the stages that read it.
 #pragma once
 
@@ -18,14 +22,34 @@ typedef struct {
     // In scratch, only the elements of one grid point exist at a time. Otherwise it is in memory.
     bool in_scratch;
     bool is_streamed;    // past the caches, wherever whole lines are written
+    bool is_copy;        // of an earlier stage of an unrolled sweep, for another point
     const Expr *element; // a READ of the place that is written; its guard says whether it is
     const Expr *value;
 } Stage;
 
+// While `along`, an index of the grid, runs from a to b, `index` is needed at most from
+// scale * a + offsets.low to scale * b + offsets.high.
 typedef struct {
-    SymbolList indices;  // outermost first, the grid's among them
-    ARRAY(Stage) stages; // in order
-    ExprList prefetches; // reads that other sweeps will make, to be fetched along the way
+    const Symbol *index;
+    const Symbol *along;
+    int64_t scale;
+    Range offsets;
+} Reach;
+
+// A task covers `length` points of `index` from step * tile + first, less those outside its range.
+typedef struct {
+    const Symbol *index;
+    const Symbol *tile; // in the grid
+    int64_t step;
+    int64_t first;
+    int64_t length;
+} Span;
+
+typedef struct {
+    SymbolList indices;   // outermost first, the grid's among them
+    ARRAY(Stage) stages;  // in order
+    ARRAY(Reach) reaches; // until there are tiles: indices that stand in for those of the grid
+    ExprList prefetches;  // reads that other sweeps will make, to be fetched along the way
 } Sweep;
 
 // The cost model's account of one dispatch.
@@ -34,6 +58,8 @@ typedef struct {
     double instructions;  // on whole vectors, or by whole groups
     double bytes;         // to and from memory
     double scratch_bytes; // that one task holds
+    double reducer_steps; // the terms of all reducers
+    int lanes;            // along the grid, each with scratch of its own; or 1
     double tasks;         // that could run side by side
 } Work;
 
@@ -45,6 +71,10 @@ typedef struct {
     ARRAY(Sweep *) sweeps;
     ARRAY(const Node *) nodes; // all that it computes, inlined or not, last first
     double runs;               // how often the repeats around it are expected to run it
+    ARRAY(Span) spans;
+    bool is_panel;    // then `spread_index` is given, and not chosen
+    int packed_count; // of its sweeps, those that pack operands
+    Map siblings;     // for each reducer that shares its loop, an ExprList of all that do
 
     // What the cost model chose. A loop with lanes is *spread* over a vector or a group's threads,
     // unless its work already varies with another that is.
@@ -85,6 +115,21 @@ struct Action {
 
 ActionList schedule_graph(Context *context);
 
+// A nest that computes the same nodes: with no grid and no sweeps yet, or with copies of them.
+Nest nest_without_loops(const Nest *nest);
+Nest copy_nest(Arena *arena, const Nest *nest);
+
+// Null for an index that is covered whole, or is in the grid.
+const Span *nest_span(const Nest *nest, const Symbol *index);
+
+// Where a span would begin were nothing outside the range, and the bounds of what is inside.
+const Poly *span_origin(Ir *ir, const Span *span);
+const Poly *span_begin(Ir *ir, const Span *span);
+const Poly *span_end(Ir *ir, const Span *span);
+
+// The most points of an index that one task covers.
+const Poly *points_in_task(Ir *ir, const Nest *nest, const Symbol *index);
+
 bool list_has_symbol(const SymbolList *list, const Symbol *symbol);
 
 const Poly *indices_point_count(Ir *ir, const SymbolList *indices);
@@ -119,6 +164,23 @@ ExprList sweep_exprs(Arena *arena, const Sweep *sweep);
 const Poly *stage_elements_per_task(Ir *ir, const Nest *nest, const Stage *stage);
 
 bool stage_axis_is_in_grid(const Nest *nest, const Stage *stage, int axis);
+const Span *stage_axis_span(const Nest *nest, const Stage *stage, int axis); // or null
+
+// Whether different tasks write different places along an axis.
+bool stage_axis_is_shared_out(const Nest *nest, const Stage *stage, int axis);
+
+bool reads_stage_of(Arena *arena, const Sweep *sweep, const Expr *expr);
+
+// The reducers, loops and scans that no other encloses.
+ExprList outermost_loops(Arena *arena, const ExprList *roots);
+
+// Whether a reducer is a sum that may add each product without rounding it first.
+bool is_sum_of_fused_products(Ir *ir, const Expr *reducer);
+
+// Siblings are reducers that can share a loop, and have been given the same index so that they do.
+bool can_share_loop(const Expr *a, const Expr *b);
+void share_loops(Ir *ir, Nest *nest);
+void share_loops_in_sweep(Ir *ir, Nest *nest, Sweep *sweep);
 
 // Keeps reducers in arms that are not taken from running.
 void confine_conditional_loops(Context *context, Nest *nest);

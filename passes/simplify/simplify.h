@@ -13,6 +13,7 @@ void hoist_reducers(Context *context);
 void unroll_short_reducers(Context *context);
 void share_common_nodes(Context *context);
 void form_multiply_adds(Context *context);
+void name_factors(Context *context);
 void narrow_tensors(Context *context);
 void unroll_repeats(Context *context);
 void refuse_missing_types(Context *context);

@@ -7,7 +7,7 @@ static bool is_before_store(const Nest *nest, const Stage *stage, const Expr *re
                             bool in_same_sweep) {
     for (int axis = 0; axis < read->tensor->rank; axis++) {
         if (read_subscripts(read)[axis] != read_subscripts(stage->element)[axis] &&
-            (in_same_sweep || stage_axis_is_in_grid(nest, stage, axis))) {
+            (in_same_sweep || stage_axis_is_shared_out(nest, stage, axis))) {
             return false;
         }
     }

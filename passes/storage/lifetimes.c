@@ -69,7 +69,7 @@ static void walk_nest(Walk *walk, const Nest *nest) {
     }
     FOR_EACH (sweep, nest->sweeps) {
         FOR_EACH (stage, (*sweep)->stages) {
-            if (!stage->in_scratch && !update) {
+            if (!stage->in_scratch && !stage->is_copy && !update) {
                 define(walk, stage->node->result, *walk->tick)->definer = nest;
             }
         }
