@@ -76,6 +76,14 @@ static const Target ARM64 = {
     .core_cache_bytes_per_ns = 48, .core_operations_per_ns = 24,
 };
 
+// Apple's M1 and later. A performance core starts four vector operations a cycle, and loads three.
+static const Target ARM64_MACOS = {
+    ANY_CPU, .name = "arm64-macos", .family = "arm64-macos",
+    .vector_bytes = 16,
+    .has_fma = true, .has_rounding = true, .has_f16_conversion = true,
+    .core_cache_bytes_per_ns = 96, .core_operations_per_ns = 48,
+};
+
 // A Tesla T4: 64 lanes in each multiprocessor, at 1.59 GHz.
 static const Target SM_75 = {
     ANY_NVIDIA, .name = "sm_75", .family = "sm_75",
@@ -123,7 +131,8 @@ static const Target VULKAN = {
 
 // The first of each GPU back end is its default.
 static const Target *const TARGETS[] = {
-    &X86_64, &X86_64_V3, &X86_64_V4, &ARM64, &SM_75, &H100, &APPLE_M1, &APPLE_M2, &VULKAN, NULL,
+    &X86_64, &X86_64_V3, &X86_64_V4, &ARM64,  &ARM64_MACOS, &SM_75,
+    &H100,   &APPLE_M1,  &APPLE_M2,  &VULKAN, NULL,
 };
 
 const Target *const *target_all(void) {

@@ -109,7 +109,7 @@ static LLVMValueRef emit_to_float(Emitter *emitter, const Instruction *cast) {
     LLVMValueRef value = llvm_operand(emitter, cast, 0);
     LLVMTypeRef type = llvm_type(emitter, cast->type, cast->lanes);
     if (cast->lanes == 1 || type_bytes(from) <= type_bytes(cast->type) ||
-        strcmp(emitter->target->family, "arm64") != 0) {
+        !is_arm64(emitter->target)) {
         return LLVMBuildCast(builder, op, value, type, "");
     }
     LLVMValueRef result = LLVMGetPoison(type);

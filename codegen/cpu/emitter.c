@@ -29,6 +29,10 @@ LLVMValueRef llvm_integer(const Emitter *emitter, Type type, uint64_t value) {
     return LLVMConstInt(llvm_type(emitter, type, 1), value, type_is_signed(type));
 }
 
+bool is_arm64(const Target *target) {
+    return strncmp(target->family, "arm64", strlen("arm64")) == 0;
+}
+
 LLVMAttributeRef llvm_attribute(const Emitter *emitter, const char *name, uint64_t value) {
     unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
     return LLVMCreateEnumAttribute(emitter->context, kind, value);

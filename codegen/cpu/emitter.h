@@ -29,6 +29,7 @@ LLVMTypeRef llvm_type(const Emitter *emitter, Type type, int lanes);
 LLVMTypeRef llvm_pointer_type(const Emitter *emitter);
 LLVMTypeRef llvm_with_lanes(LLVMTypeRef element, int lanes);
 LLVMValueRef llvm_integer(const Emitter *emitter, Type type, uint64_t value);
+bool is_arm64(const Target *target);
 LLVMAttributeRef llvm_attribute(const Emitter *emitter, const char *name, uint64_t value);
 LLVMValueRef llvm_operand(const Emitter *emitter, const Instruction *instruction, int place);
 LLVMBasicBlockRef llvm_block(const Emitter *emitter, const char *name);

@@ -201,6 +201,10 @@ static void start_function(Emitter *emitter, const char *name, int parameter_cou
     LLVMAddAttributeAtIndex(emitter->function, LLVMAttributeFunctionIndex,
                             llvm_attribute(emitter, "nounwind", 0));
     add_setting(emitter, "no-builtins", "");
+    // Apple's ABI has x29 point to a frame at all times, so it may never hold data.
+    if (is_arm64(emitter->target)) {
+        add_setting(emitter, "frame-pointer", "all");
+    }
     // Left to itself, LLVM does AVX-512 work in halves.
     const char *vector_bits = arena_format(emitter->arena, "%d", emitter->target->vector_bytes * 8);
     add_setting(emitter, "prefer-vector-width", vector_bits);

@@ -17,8 +17,10 @@ static const Family FAMILIES[] = {
     {"x86-64", "x86_64-unknown-linux-gnu", "x86-64", ""},
     {"x86-64-v3", "x86_64-unknown-linux-gnu", "x86-64-v3", ""},
     {"x86-64-v4", "x86_64-unknown-linux-gnu", "x86-64-v4", ""},
-    // Other systems keep x18 for themselves, and the image may be run there.
+    // An image is the same on every system, since no call in or out of it passes anything on the
+    // stack or narrower than a register. But macOS keeps x18 for itself.
     {"arm64", "aarch64-unknown-linux-gnu", "generic", "+neon,+reserve-x18"},
+    {"arm64-macos", "aarch64-unknown-linux-gnu", "apple-m1", "+reserve-x18"},
 };
 
 static void register_targets(void) {
@@ -97,7 +99,9 @@ const Target *host_cpu_target(void) {
                                           "+fma",  "+lzcnt", "+movbe", NULL};
     static const char *const LEVEL_4[] = {"+avx512f",  "+avx512bw", "+avx512cd",
                                           "+avx512dq", "+avx512vl", NULL};
-#ifdef __aarch64__
+#if defined(__aarch64__) && defined(__APPLE__)
+    const char *name = "arm64-macos";
+#elif defined(__aarch64__)
     const char *name = "arm64";
 #else
     const char *name = "x86-64";

@@ -145,7 +145,7 @@ def test_colour_is_for_terminals(shell, command):
 
 
 def test_variants_come_best_first(shell):
-    every_cpu = ["arm64"] if platform.machine() == "aarch64" else ["x86-64-v4", "x86-64-v3", "x86-64"]
+    every_cpu = ["arm64-macos", "arm64"] if platform.machine() == "aarch64" else ["x86-64-v4", "x86-64-v3", "x86-64"]
     assert variants(shell, "") == every_cpu
     assert variants(shell, "--cpu x86-64,x86-64-v3 --cpu x86-64") == ["x86-64-v3", "x86-64"]
     (native,) = variants(shell, "--cpu native")
