@@ -13,6 +13,11 @@ add_compile_definitions(_GNU_SOURCE)
 # Constant folding and the interpreter must round as the source says, so nothing is contracted.
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     -ffp-contract=off)
+
+# Homebrew's folders are not among those that Apple's compiler searches.
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+include_directories(SYSTEM ${XXHASH_INCLUDE_DIR})
+
 include(GNUInstallDirs)
 enable_testing()
 

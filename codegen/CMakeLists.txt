@@ -3,6 +3,8 @@ dcg_add_layer(dcg_codegen dcg_ir)
 # LLVM's own CMake package needs a C++ compiler, so llvm-config is asked instead.
 find_program(DCG_LLVM_CONFIG
   NAMES llvm-config-19 llvm-config-22 llvm-config-21 llvm-config-20 llvm-config-18 llvm-config
+  # Homebrew keeps its LLVM off the path.
+  PATHS /opt/homebrew/opt /usr/local/opt PATH_SUFFIXES llvm@19/bin llvm/bin
   DOC "The llvm-config of the LLVM to build with (18 to 22)")
 if(NOT DCG_LLVM_CONFIG)
   message(FATAL_ERROR "dcg needs LLVM 18 to 22: install llvm-19-dev, or set DCG_LLVM_CONFIG")

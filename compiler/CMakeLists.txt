@@ -12,15 +12,22 @@ list(REMOVE_ITEM system_libraries ${layers})
 # For the static one they are joined into one object whose hidden symbols are made local, so that
 # nothing but the API can clash with a user's names.
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+if(APPLE) # whose linker does that as it joins them
+  set(localise ${CMAKE_COMMAND} -E true)
+  set(exports LINKER:-exported_symbol,_dcg_*)
+else()
+  set(localise ${CMAKE_OBJCOPY} --localize-hidden dcg.o)
+  set(exports LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endif()
 add_custom_command(OUTPUT dcg.o DEPENDS ${layers} COMMAND_EXPAND_LISTS VERBATIM
   COMMAND ${CMAKE_LINKER} -r -o dcg.o "${objects}"
-  COMMAND ${CMAKE_OBJCOPY} --localize-hidden dcg.o)
+  COMMAND ${localise})
 add_library(libdcg_static STATIC dcg.o)
 set_target_properties(libdcg_static PROPERTIES OUTPUT_NAME dcg LINKER_LANGUAGE C)
 
 add_library(libdcg SHARED $<TARGET_OBJECTS:dcg_compiler>)
 target_link_libraries(libdcg PRIVATE ${layers})
-target_link_options(libdcg PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(libdcg PRIVATE ${exports})
 set_target_properties(libdcg PROPERTIES OUTPUT_NAME dcg VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 foreach(library libdcg libdcg_static)

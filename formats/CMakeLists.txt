@@ -1,6 +1,6 @@
 find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 find_library(JANSSON_LIBRARY jansson REQUIRED)
-find_library(JANSSON_STATIC_LIBRARY libjansson.a REQUIRED)
+find_library(JANSSON_STATIC_LIBRARY NAMES libjansson.a jansson REQUIRED)
 
 # A program that sets DCG_SELF_CONTAINED gets the static Jansson, which a shared library cannot use.
 add_library(dcg_jansson INTERFACE)

@@ -4,7 +4,7 @@ target_compile_options(roofline PRIVATE -O3 -march=native -fopenmp -ffp-contract
 target_link_options(roofline PRIVATE -fopenmp)
 
 find_path(INIH_INCLUDE_DIR ini.h REQUIRED)
-find_library(INIH_STATIC_LIBRARY libinih.a REQUIRED)
+find_library(INIH_STATIC_LIBRARY NAMES libinih.a inih REQUIRED)
 
 # What both programs do. It uses the types of the compiler's header, but none of its code.
 add_library(dcg_cli STATIC cli/arguments.c cli/command.c cli/console.c cli/modules.c
@@ -17,10 +17,15 @@ target_link_libraries(dcg_cli PUBLIC dcg_formats dcgrt_static PRIVATE ${INIH_STA
 add_executable(dcg-run cli/dcg_run.c)
 target_link_libraries(dcg-run PRIVATE dcg_cli)
 set_target_properties(dcg-run PROPERTIES DCG_SELF_CONTAINED ON)
+install(TARGETS dcg-run)
+
+if(DCG_RUNTIME_ONLY)
+  return()
+endif()
 
 add_executable(dcg cli/dcg.c cli/inspect.c cli/report.c cli/sources.c)
 target_link_libraries(dcg PRIVATE dcg_cli libdcg_static)
 
 add_subdirectory(math)
 
-install(TARGETS dcg dcg-run)
+install(TARGETS dcg)

@@ -9,6 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#include <sys/sysctl.h>
+#endif
+
 static int fewer(int a, int b) {
     return a < b ? a : b;
 }
@@ -97,6 +101,13 @@ int dcgrt_usable_cores(void) {
         cores = CPU_COUNT_S(sizeof allowed, allowed);
     }
     cores = fewer(cores, dcgrt_quota_cores("/proc/self/cgroup", "/sys/fs/cgroup"));
+#elif defined(__APPLE__)
+    // Only the fastest kind: the others would be left waiting for an efficiency core's last chunk.
+    int fastest = 0;
+    size_t bytes = sizeof fastest;
+    if (sysctlbyname("hw.perflevel0.logicalcpu", &fastest, &bytes, NULL, 0) == 0) {
+        cores = fastest;
+    }
 #endif
     return cores < 1 ? 1 : fewer(cores, MAX_THREADS);
 }

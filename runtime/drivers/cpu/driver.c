@@ -6,7 +6,6 @@
 #include "runtime/error.h"
 #include "runtime/format/kernel_abi.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -117,23 +116,9 @@ static dcg_status wait_for_stream(Stream *stream, dcg_error *error) {
 
 // ---- Code and memory
 
-// The pages are never writable and executable at once.
 static dcg_status load_image(Device *device, Program *program, dcg_error *error) {
     (void)device;
-    size_t bytes = program->variant->code_bytes;
-    char *image = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (image == MAP_FAILED) {
-        return FAIL_FOR_MEMORY(error);
-    }
-    memcpy(image, program->code, bytes);
-    if (mprotect(image, bytes, PROT_READ | PROT_EXEC) != 0) {
-        const char *cause = strerror(errno);
-        munmap(image, bytes);
-        return FAIL(error, DCG_ERROR_DEVICE, "cannot make the module's code executable: %s", cause);
-    }
-    __builtin___clear_cache(image, image + bytes);
-    program->loaded = image;
-    return DCG_OK;
+    return dcgrt_map_code(program->code, program->variant->code_bytes, &program->loaded, error);
 }
 
 static void unload_image(Device *device, Program *program) {

@@ -1,7 +1,7 @@
 // What the CPU driver asks of the processor and the operating system.
 #pragma once
 
-#include <stdint.h>
+#include "runtime/include/dcg/runtime.h"
 
 typedef struct {
     char name[49];
@@ -17,6 +17,9 @@ int dcgrt_usable_cores(void);
 // those above them, in whole cores and at least 1. INT_MAX if there is none. `mount` is like
 // /sys/fs/cgroup.
 int dcgrt_quota_cores(const char *membership_path, const char *mount);
+
+// Copies machine code to pages from which it can run, for munmap to release.
+dcg_status dcgrt_map_code(const char *code, size_t bytes, void **image, dcg_error *error);
 
 // An application may flush subnormals, round another way or trap. Kernels are built for none of
 // that, so they run between these two calls.

@@ -82,10 +82,27 @@ static void write_mode(FloatMode mode) {
 
 #elif defined(__aarch64__)
 
+#ifdef __APPLE__
+
+#include <sys/sysctl.h>
+
+// Every Mac with such a processor has at least the instructions of the M1.
+Processor dcgrt_identify_processor(void) {
+    static const char *const families[] = {"arm64-macos", "arm64", NULL};
+    Processor processor = {"Apple processor", families};
+    size_t room = sizeof processor.name - 1;
+    sysctlbyname("machdep.cpu.brand_string", processor.name, &room, NULL, 0);
+    return processor;
+}
+
+#else
+
 Processor dcgrt_identify_processor(void) {
     static const char *const families[] = {"arm64", NULL};
     return (Processor){"arm64 processor", families};
 }
+
+#endif
 
 // FPCR.
 enum { DEFAULT_MODE = 0, MODE_BITS = 0x07FFFFFF };
