@@ -20,6 +20,7 @@ set(driver_graphs ${CMAKE_CURRENT_SOURCE_DIR}/drivers/graphs.dcg)
 add_test(NAME drivers/cpu COMMAND driver-suite cpu ${driver_graphs})
 
 add_subdirectory(cuda)
+add_subdirectory(metal)
 
 # libdcgrt, with guard pages around all of its own buffers.
 add_library(dcgrt_fenced MODULE random/fenced_runtime.c $<TARGET_OBJECTS:dcgrt_objects>)

@@ -56,14 +56,12 @@ METHOD(commit, CommandBuffer) {
     return 0;
 }
 
-// With SIMULATION_FAILURE, the process's first command buffer fails with that code.
+// While SIMULATION_FAILURE is set, command buffers fail with that code.
 static void run_oldest(Queue *queue) {
-    static bool has_run;
     CommandBuffer *commands = queue->waiting;
     queue->waiting = commands->next;
     queue->unfinished--;
-    int64_t failure = has_run ? 0 : simulation_setting("SIMULATION_FAILURE", 0);
-    has_run = true;
+    int64_t failure = simulation_setting("SIMULATION_FAILURE", 0);
     if (failure) {
         commands->error = new_error(failure, "a simulated fault");
     } else {
