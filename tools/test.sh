@@ -5,6 +5,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 source tools/setup.sh
+source tests/hosts/setup.sh
 
 preset=release
 if [[ ${1:-} == [a-z]* ]]; then
@@ -16,6 +17,7 @@ install_build_packages
 install_system_packages "clang-$llvm"
 install_python_packages numpy pytest
 install_cuda
+install_host_packages
 build "$preset"
 
 say "Testing build/$preset"
