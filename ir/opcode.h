@@ -92,6 +92,7 @@ enum {
     X(COSH,        "cosh",        1, 30, MATH_FUNCTION) \
     X(TANH,        "tanh",        1, 26, MATH_FUNCTION) \
     X(ERF,         "erf",         1, 30, MATH_FUNCTION) \
+    X(RSQRT_ESTIMATE, "rsqrt_estimate", 1, 1, IN_KERNEL | ON_FLOATS) \
     X(QUOTIENT,    "quotient",    2, 16, IN_KERNEL | ON_INTEGERS) \
     X(REMAINDER,   "remainder",   2, 16, IN_KERNEL | ON_NUMBERS) \
     X(TO_INTEGER,  "to_integer",  1,  1, IN_KERNEL) \

@@ -29,6 +29,7 @@ typedef struct {
     bool has_rounding;       // floor, ceil, trunc and round
     bool has_f32_atomics;    // without them, an ATOMIC on f32 is a slower loop
     bool has_f16_conversion; // to and from f32
+    bool has_rsqrt_estimate; // of f32, as fast as a multiplication and good to 11 bits
     // The APPROXIMATE operations whose f32 form the target has, accurately enough.
     bool has_f32_function[OPCODE_COUNT];
 

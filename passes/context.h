@@ -17,6 +17,7 @@
     X(PRIVATISED,      "updates_privatised") \
     X(UNORDERED,       "updates_unordered") \
     X(RUNNING_MAXIMUM, "running_maxima_formed") \
+    X(ESTIMATED,       "roots_estimated") \
     X(MULTIPLY_ADD,    "multiply_adds_formed") \
     X(NARROWED,        "tensors_narrowed") \
     X(STEPS_JOINED,    "repeats_unrolled") \

@@ -22,6 +22,7 @@ static const struct {
     {"unordering updates", unorder_updates, OPTIMIZE_NOTHING},
     {"splitting long scans", split_long_scans, OPTIMIZE_FULLY},
     {"forming running maxima", form_running_maxima, OPTIMIZE_FULLY},
+    {"estimating reciprocal roots", estimate_reciprocal_roots, OPTIMIZE_FULLY},
     {"forming multiply-adds", form_multiply_adds, OPTIMIZE_CHAINS},
     {"naming factors", name_factors, OPTIMIZE_FULLY},
     {"splitting long reducers", split_long_reducers, OPTIMIZE_FULLY},

@@ -21,7 +21,7 @@ static LLVMValueRef emit_plain(Emitter *emitter, const Access *access) {
     return done;
 }
 
-static LLVMValueRef emit_guarded_scalar(Emitter *emitter, const Access *access) {
+static LLVMValueRef emit_guarded(Emitter *emitter, const Access *access) {
     LLVMBuilderRef builder = emitter->builder;
     LLVMBasicBlockRef before = LLVMGetInsertBlock(builder);
     LLVMBasicBlockRef taken = llvm_block(emitter, "access");
@@ -126,8 +126,8 @@ static LLVMValueRef emit_stream(Emitter *emitter, Access access) {
     return store;
 }
 
-static LLVMValueRef emit_picks(Emitter *emitter, LLVMValueRef a, LLVMValueRef b, const int *picks,
-                               int count) {
+LLVMValueRef emit_picks(Emitter *emitter, LLVMValueRef a, LLVMValueRef b, const int *picks,
+                        int count) {
     LLVMValueRef *numbers = NEW_ARRAY(emitter->arena, LLVMValueRef, count);
     for (int i = 0; i < count; i++) {
         numbers[i] = llvm_integer(emitter, TYPE_I32, (uint64_t)picks[i]);
@@ -210,8 +210,9 @@ LLVMValueRef emit_access(Emitter *emitter, const Instruction *instruction) {
     if (!mask) {
         return emit_plain(emitter, &access);
     }
-    if (lanes == 1) {
-        return emit_guarded_scalar(emitter, &access);
+    if (lanes == 1 || mask->op == OP_SPLAT) {
+        access.mask = lanes == 1 ? access.mask : llvm_operand(emitter, mask, 0);
+        return emit_guarded(emitter, &access);
     }
     access.mask = hide_mask(emitter, access.mask, type, lanes);
     return emit_masked(emitter, is_store ? "llvm.masked.store" : "llvm.masked.load", &access);

@@ -58,6 +58,46 @@ static LLVMValueRef emit_comparison(Emitter *emitter, Opcode op, Kind kind,
     return LLVMBuildICmp(emitter->builder, predicate, operands[0], operands[1], "");
 }
 
+// `count` lanes from number `first`, of one vector followed by another.
+static LLVMValueRef emit_run(Emitter *emitter, LLVMValueRef a, LLVMValueRef b, int first,
+                             int count) {
+    int *picks = NEW_ARRAY(emitter->arena, int, count);
+    for (int i = 0; i < count; i++) {
+        picks[i] = first + i;
+    }
+    return emit_picks(emitter, a, b, picks, count);
+}
+
+static LLVMValueRef emit_register_estimate(Emitter *emitter, LLVMValueRef x) {
+    enum { AVX2_BYTES = 32 };
+    if (emitter->target->vector_bytes == AVX2_BYTES) {
+        return emit_intrinsic(emitter, (Intrinsic){.name = "llvm.x86.avx.rsqrt.ps.256"}, &x, 1);
+    }
+    LLVMValueRef arguments[] = {x, x, llvm_integer(emitter, TYPE_U16, UINT16_MAX)};
+    return emit_intrinsic(emitter, (Intrinsic){.name = "llvm.x86.avx512.rsqrt14.ps.512"}, arguments,
+                          COUNT_OF(arguments));
+}
+
+// The instruction exists only for whole registers.
+static LLVMValueRef emit_estimate(Emitter *emitter, LLVMValueRef x, int lanes) {
+    int width = emitter->target->vector_bytes / type_bytes(TYPE_F32);
+    if (lanes > width) {
+        int half = lanes / 2;
+        LLVMValueRef low = emit_estimate(emitter, emit_run(emitter, x, x, 0, half), half);
+        LLVMValueRef high = emit_estimate(emitter, emit_run(emitter, x, x, half, half), half);
+        return emit_run(emitter, low, high, 0, lanes);
+    }
+    if (lanes == width) {
+        return emit_register_estimate(emitter, x);
+    }
+    LLVMTypeRef type = LLVMTypeOf(x);
+    x = LLVMBuildBitCast(emitter->builder, x,
+                         LLVMVectorType(llvm_type(emitter, TYPE_F32, 1), (unsigned)lanes), "");
+    LLVMValueRef doubled = emit_estimate(emitter, emit_run(emitter, x, x, 0, 2 * lanes), 2 * lanes);
+    return LLVMBuildBitCast(emitter->builder, emit_run(emitter, doubled, doubled, 0, lanes), type,
+                            "");
+}
+
 LLVMValueRef emit_arithmetic(Emitter *emitter, const Instruction *instruction) {
     Opcode op = instruction->op;
     Kind kind = kind_of(instruction->operands[0]->type);
@@ -70,6 +110,9 @@ LLVMValueRef emit_arithmetic(Emitter *emitter, const Instruction *instruction) {
     }
     if (op == OP_NOT) {
         return LLVMBuildNot(emitter->builder, operands[0], "");
+    }
+    if (op == OP_RSQRT_ESTIMATE) {
+        return emit_estimate(emitter, operands[0], instruction->lanes);
     }
     if (opcode_is(op, GIVES_BOOL)) {
         return emit_comparison(emitter, op, kind, operands);

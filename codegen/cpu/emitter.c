@@ -49,8 +49,8 @@ LLVMBasicBlockRef llvm_block(const Emitter *emitter, const char *name) {
 LLVMValueRef emit_intrinsic(Emitter *emitter, Intrinsic intrinsic, LLVMValueRef *arguments,
                             int count) {
     unsigned id = LLVMLookupIntrinsicID(intrinsic.name, strlen(intrinsic.name));
-    LLVMValueRef function = LLVMGetIntrinsicDeclaration(emitter->module, id, intrinsic.types,
-                                                        intrinsic.types[1] ? 2 : 1);
+    LLVMValueRef function = LLVMGetIntrinsicDeclaration(
+        emitter->module, id, intrinsic.types, intrinsic.types[1] ? 2 : intrinsic.types[0] != NULL);
     return LLVMBuildCall2(emitter->builder, LLVMGlobalGetValueType(function), function, arguments,
                           (unsigned)count, "");
 }

@@ -57,6 +57,8 @@ LLVMValueRef emit_frame_item(Emitter *emitter, size_t offset, LLVMTypeRef type, 
 
 // access.c: LOAD, STORE and STREAM; and PREFETCH.
 LLVMValueRef emit_access(Emitter *emitter, const Instruction *instruction);
+LLVMValueRef emit_picks(Emitter *emitter, LLVMValueRef a, LLVMValueRef b, const int *picks,
+                        int count);
 LLVMValueRef emit_prefetch(Emitter *emitter, const Instruction *prefetch);
 
 // arithmetic.c: the operations with an ON_ flag, and casts.

@@ -58,3 +58,14 @@ def test_agrees_with_the_interpreter(tmp_path, name):
         wanted = np.load(y)
         dcg("run", module, "--in", f"x={x}", "--out", f"y={y}")
         np.testing.assert_array_equal(np.load(y), wanted, err_msg=str(size))
+
+
+@pytest.mark.parametrize("count", [1, 7, 100000])
+def test_estimated_root_is_accurate(tmp_path, count):
+    source, x, y = (tmp_path / file for file in ("g.dcg", "x.npy", "y.npy"))
+    source.write_text("graph g(x: f32[N]) -> (y: f32[N]) { y = rsqrt(max(x, 1.2e-38)) }")
+    bits = np.random.default_rng(1).integers(0x00900000, 0x7F800000, count, dtype=np.uint32)
+    values = np.concatenate([np.float32([4, np.inf, np.nan, 3.4e38]), bits.view(np.float32)])[:count]
+    np.save(x, values)
+    dcg("run", source, "--device", "cpu", "--in", f"x={x}", "--out", f"y={y}")
+    np.testing.assert_array_max_ulp(np.load(y), (1 / np.sqrt(np.float64(values))).astype(np.float32), 1)
