@@ -1,4 +1,11 @@
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+find_library(VULKAN_LIBRARY vulkan)
+
+# What goes before a command to give it each GPU.
+set(gpus cuda metal vulkan)
+set(on_cuda ${PROJECT_SOURCE_DIR}/tools/simulate.sh cuda)
+set(on_metal ${PROJECT_SOURCE_DIR}/tools/simulate.sh metal)
+set(on_vulkan ${PROJECT_SOURCE_DIR}/tools/lavapipe.sh)
 
 # Each tests/unit/NAME_test.c is a program, which may use any layer.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
@@ -18,6 +25,27 @@ target_link_options(driver-suite PRIVATE
 set_target_properties(driver-suite PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(driver_graphs ${CMAKE_CURRENT_SOURCE_DIR}/drivers/graphs.dcg)
 add_test(NAME drivers/cpu COMMAND driver-suite cpu ${driver_graphs})
+foreach(gpu ${gpus})
+  add_test(NAME drivers/${gpu} COMMAND ${on_${gpu}} $<TARGET_FILE:driver-suite> ${gpu} ${driver_graphs})
+endforeach()
+
+# These two are built against Vulkan's real header and loader, which the product does without.
+if(VULKAN_LIBRARY)
+  add_executable(vulkan-application gpu/vulkan_application.c)
+  target_link_libraries(vulkan-application PRIVATE
+    dcg_compiler dcgrt_static ${CMOCKA_LIBRARY} ${VULKAN_LIBRARY})
+  set_target_properties(vulkan-application PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME drivers/vulkan-application COMMAND ${on_vulkan} $<TARGET_FILE:vulkan-application>)
+
+  set(discrete ${CMAKE_CURRENT_BINARY_DIR}/discrete_vulkan)
+  add_library(discrete_vulkan MODULE gpu/discrete_vulkan.c)
+  target_compile_definitions(discrete_vulkan PRIVATE REAL_VULKAN="${VULKAN_LIBRARY}")
+  target_link_libraries(discrete_vulkan PRIVATE ${CMAKE_DL_LIBS})
+  set_target_properties(discrete_vulkan PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${discrete} OUTPUT_NAME vulkan SUFFIX .so.1)
+  add_test(NAME drivers/vulkan-discrete COMMAND ${on_vulkan} env LD_LIBRARY_PATH=${discrete}
+           $<TARGET_FILE:driver-suite> vulkan ${driver_graphs})
+endif()
 
 add_subdirectory(cuda)
 add_subdirectory(metal)
@@ -31,6 +59,10 @@ target_link_libraries(dcgrt_fenced PRIVATE m)
 set(DCG_PYTHON ${PROJECT_SOURCE_DIR}/build/venv/bin/python CACHE FILEPATH
     "A Python with NumPy and pytest; tools/test.sh sets this one up")
 set(dcg ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/dcg)
+
+# Metal has no f64, and Vulkan no math functions of it.
+set(cases_without_metal --without f64)
+set(cases_without_vulkan --without "f64.*\\b(exp|sin)\\(")
 
 # Each file of cases, by every way that there is to run a program.
 file(GLOB case_files CONFIGURE_DEPENDS cases/*.dcg)
@@ -56,6 +88,10 @@ foreach(file ${case_files})
              COMMAND ${run_cases} --module cpu --flags=--cpu=x86-64-v3,x86-64)
   endif()
   add_test(NAME cases/${name}/reference COMMAND ${run_cases} "--flags=--device reference")
+  foreach(gpu ${gpus})
+    add_test(NAME cases/${name}/${gpu}
+             COMMAND ${on_${gpu}} ${run_cases} --module ${gpu} ${cases_without_${gpu}})
+  endforeach()
 endforeach()
 
 # Each tests/AREA/test_NAME.py runs under pytest.

@@ -14,7 +14,7 @@ if [[ ${1:-} == [a-z]* ]]; then
 fi
 
 install_build_packages
-install_system_packages "clang-$llvm"
+install_system_packages "clang-$llvm" libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers vulkan-tools
 install_python_packages numpy pytest
 install_cuda
 install_host_packages

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import syntax as s
 from elements import DTYPES, FLOATS, from_memory, to_memory
+from gpus import SIMULATED, SMALLEST_NORMAL
 from guarded import GuardedArray
 from library import Refusal, Tensor
 from values import UNKNOWN
@@ -77,6 +78,20 @@ def _check_values(output, stored, wanted):
         raise Disagreement("wrong value", f"{details} ({np.count_nonzero(~agrees)} of {got.size} are wrong)")
 
 
+def _differs_by_simulation(device, output, before, after):
+    """A stand-in compiles a kernel again when it has run for long, which may change a NaN, or whether one flushes."""
+    if device not in SIMULATED or output.type not in FLOATS:
+        return False
+    values = (from_memory(output.type, array) for array in (before, after))
+    return np.array_equal(*(np.where(np.abs(value) < SMALLEST_NORMAL, 0, value) for value in values), equal_nan=True)
+
+
+def _first_difference(output, before, after):
+    bits = [array.ravel().view(f"u{array.itemsize}") for array in (before, after)]
+    at = np.argmax(bits[0] != bits[1])
+    return f"element {at} of {output.name} is {bits[0][at]:#x} in one run, and {bits[1][at]:#x} in another"
+
+
 def _check_refusal(outcome, message):
     if outcome.left_tensor and "out of range" in message and re.search(rf"\b{outcome.left_tensor}\b", message):
         return
@@ -102,7 +117,7 @@ def _attempt(outcome, action, *arguments):
         return _check_refusal(outcome, str(refusal))
 
 
-def _compare_runs(dcg, runs, program, source, outcome):
+def _compare_runs(dcg, runs, device, program, source, outcome):
     may_vary = program.is_for_gpu and any(isinstance(item, s.Update) for item in s.walk(program.body, stop_at=()))
     first = None
     for turn, run in enumerate(runs, program.seed):
@@ -116,15 +131,15 @@ def _compare_runs(dcg, runs, program, source, outcome):
             is_same = stored.tobytes() == first[output].tobytes()
             if outputs is first or not is_same:
                 _check_values(output, stored, outcome.outputs[output.name])
-            if not is_same and not may_vary:
-                raise Disagreement("bits vary", f"the bits of {output.name} depend on the run, or on its threads")
+            if not (is_same or may_vary or _differs_by_simulation(device, output, first[output], stored)):
+                raise Disagreement("bits vary", _first_difference(output, first[output], stored))
 
 
 def compare(dcg, path, program, source, outcome, configuration):
     """Raises a Disagreement, or crashes, unless all is well. At -O2 it gives the count of each optimisation."""
     with ExitStack() as modules:
         runs = _attempt(outcome, _runs, dcg, path, configuration, modules)
-        _compare_runs(dcg, runs or (), program, source, outcome)
+        _compare_runs(dcg, runs or (), configuration.device, program, source, outcome)
     if configuration.is_reference or configuration.level < 2 or outcome.left_tensor:
         return {}
     return _attempt(outcome, dcg.analyse, path, configuration)["optimizations"]

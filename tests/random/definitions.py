@@ -6,7 +6,7 @@ import reads
 import syntax as s
 from elements import FLOATS, widened
 from expressions import ARITHMETIC_TYPES, expression, leaf, literal, reduction
-from model import MOST_SCAN_STEPS
+from scans import MOST_SCAN_STEPS
 from syntax import converted, operation
 from targets import define, defining, new_tensor, some_shape, some_tensor
 

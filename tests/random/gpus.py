@@ -5,7 +5,8 @@ import numpy as np
 import syntax as s
 from values import Value
 
-GPUS = ("cuda", "metal", "vulkan")
+SIMULATED = ("cuda", "metal")
+GPUS = (*SIMULATED, "vulkan")
 FUNCTION_ERROR = 1e-5  # of an f32 function: relative, or absolute for trigonometry on [-pi, pi]
 TRIGONOMETRY = ("sin", "cos", "tan")
 SMALLEST_NORMAL = float(np.finfo(np.float32).smallest_normal)

@@ -5,57 +5,27 @@ was computed outside it broadcasts.
 """
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
-import floats
 import gpus
 import numpy as np
 import operations
 import reductions
+import scans
 import shortcuts
 import syntax as s
 from data import constant_contents, contents
 from elements import FLOATS, widened
+from frames import MOST_POINTS, Frame
 from values import Unusable, Value, exactly, select, value_of
 
-MOST_POINTS = 1_500_000  # of one expression; the generator aims well below this
 MOST_PRODUCTS = 400_000_000  # of a contraction, which never holds them all
 SHORTCUT_POINTS = 4000  # a smaller contraction is taken term by term, which bounds it more tightly
-SHORTCUT_STEPS = 40  # and so is a shorter scan
-MOST_SCAN_STEPS = 300  # that are taken one by one
 MOST_PASSES = 64  # of a repeat in a fn
 
 
 class OutOfRange(Unusable):
     """Its argument is the tensor's name."""
-
-
-@dataclass(frozen=True)
-class Frame:
-    program: s.Program
-    scalars: dict
-    tensors: dict
-    declared: tuple = ()  # the results and inouts
-    host_calls: list = field(default_factory=list)
-    grid: tuple = ()  # the extents of the indices, innermost first
-    active: np.ndarray | bool = True  # where the expression is really evaluated
-    most_points: int = MOST_POINTS
-
-    def where(self, condition):
-        return replace(self, active=self.active & condition)
-
-    def naming(self, names, values):
-        return replace(self, scalars=self.scalars | {n.name: v for n, v in zip(names, values, strict=True)})
-
-    def over(self, extents):
-        grid = (*extents, *self.grid)
-        if math.prod(max(extent, 1) for extent in grid) > self.most_points:
-            raise Unusable("too many points")
-        return replace(self, grid=grid, active=self.active & (0 not in grid))
-
-
-def _in_arithmetic(frame, element, value):
-    return gpus.flushable(element, value) if frame.program.is_for_gpu else value
 
 
 def _look_up(table, name):
@@ -126,7 +96,7 @@ def _bind(frame, binder):
     return inner.where(steps < lengths).naming([binder.index], [Value(start + steps)]), start, steps < lengths
 
 
-def _bind_sizes(frame, binders):
+def bind_sizes(frame, binders):
     """Gives each binder the axis of its own place. The bounds are sizes."""
     outside = frame
     for binder in reversed(binders):
@@ -152,13 +122,13 @@ def _contract(frame, reduce):
     inner, _, in_range = _bind_all(replace(frame, most_points=MOST_PRODUCTS), reduce.binders)
     if math.prod(inner.grid) < SHORTCUT_POINTS or not in_range.all():
         return None
-    factors = (_in_arithmetic(frame, reduce.type, evaluate(inner, factor)) for factor in reduce.term.operands)
+    factors = (frame.in_arithmetic(reduce.type, evaluate(inner, factor)) for factor in reduce.term.operands)
     return shortcuts.sum_of_products(reduce.type, *factors, inner.grid, len(reduce.binders))
 
 
 def _reduce(frame, reduce):
     inner, start, in_range = _bind_all(frame, reduce.binders)
-    terms = _in_arithmetic(frame, reduce.term.type, evaluate(inner, reduce.term))
+    terms = frame.in_arithmetic(reduce.term.type, evaluate(inner, reduce.term))
     shape = np.broadcast_shapes(in_range.shape, np.shape(terms.data), np.shape(terms.error))
     merged = (math.prod(shape[: len(reduce.binders)]), *shape[len(reduce.binders) :])
     terms = terms.spread(shape).moved(lambda array: array.reshape(merged))
@@ -272,7 +242,7 @@ def _either(frame, condition, if_true, if_false):
 
 def _operate(frame, expression):
     op, element = expression.op, expression.operands[0].type
-    operands = [_in_arithmetic(frame, element, evaluate(frame, operand)) for operand in expression.operands]
+    operands = [frame.in_arithmetic(element, evaluate(frame, operand)) for operand in expression.operands]
     result = operations.apply(op, element, operands, frame.active)
     return gpus.result_of(op, expression.type, operands, result) if frame.program.is_for_gpu else result
 
@@ -280,9 +250,9 @@ def _operate(frame, expression):
 def _convert(frame, element, operand):
     value = evaluate(frame, operand)
     if element in ("f64", "bool"):
-        value = _in_arithmetic(frame, widened(operand.type), value)
+        value = frame.in_arithmetic(widened(operand.type), value)
     value = operations.convert(element, operand.type, value, frame.active)
-    return _in_arithmetic(frame, widened(element), value) if operand.type == "f64" else value
+    return frame.in_arithmetic(widened(element), value) if operand.type == "f64" else value
 
 
 def evaluate(frame, expression):
@@ -307,7 +277,7 @@ def evaluate(frame, expression):
             value = evaluate(frame, operand)
             return operations.bitcast(element, operand.type, value, frame.active, _has_known_zeros(operand))
         case s.Reduce():
-            return _in_arithmetic(frame, expression.type, _contract(frame, expression) or _reduce(frame, expression))
+            return frame.in_arithmetic(expression.type, _contract(frame, expression) or _reduce(frame, expression))
         case s.Reshape(_, operand, shape):
             return _reshaped(_whole(frame, operand), _sizes(frame, shape))
         case s.FunctionCall():
@@ -326,70 +296,11 @@ def _whole(frame, expression):
 # ---- Statements
 
 
-def _allowing_for_regrouping(element, state, largest):
-    """The steps of a scan with one state may be regrouped, and so round at other magnitudes."""
-    is_tidy = (state.error == 0) & (state.data * 16 == np.rint(state.data * 16)) & (largest < 2**16)
-    rounding = np.where(is_tidy | ~np.isfinite(state.data), 0, 2 * floats.last_place(element, largest))
-    return floats.settled(element, state.data, state.error + rounding)
-
-
-def _split_step(scan):
-    """The operator, the state's factor or None, and the term, of a step such as `a * state + term`; or None."""
-    state, step = scan.states[0], scan.steps[0]
-    if len(scan.states) == 1 and getattr(step, "op", None) in ("+", "min", "max"):
-        for previous, term in (step.operands, step.operands[::-1]):
-            factors = previous.operands if step.op == "+" and getattr(previous, "op", None) == "*" else (previous,)
-            others = [factor for factor in factors if factor != state]
-            if len(others) == len(factors) - 1 and state not in s.walk((term, *others)):
-                return step.op, others[0] if others else None, term
-    return None
-
-
-def _long_scan(frame, binder, scan, initial):
-    """`frame` is inside the other binders. The steps lie along the first axis."""
-    op, factor, term = _split_step(scan)
-    inner = _bind_sizes(frame, [binder])
-
-    def after(first, expression):
-        first = _in_arithmetic(frame, scan.type, first).spread((1, *frame.grid))
-        rest = _in_arithmetic(frame, scan.type, evaluate(inner, expression)).spread(inner.grid)
-        pairs = zip(np.broadcast_arrays(*first), np.broadcast_arrays(*rest), strict=True)
-        return Value(*map(np.concatenate, pairs))
-
-    if factor is None:
-        states = reductions.running("sum" if op == "+" else op, scan.type, after(initial, term))
-    else:
-        states = shortcuts.linear_recurrence(scan.type, after(value_of(scan.type, 0), factor), after(initial, term))
-    return states and _in_arithmetic(frame, scan.type, states.moved(lambda array: array[1:]))
-
-
-def _scan(frame, binders, scan, shape):
-    axis = [binder.index for binder in binders].index(scan.along)
-    if 0 in shape:
-        return value_of(scan.type, np.zeros(shape))
-    frame = _bind_sizes(frame, binders[:axis] + binders[axis + 1 :])
-    states = [evaluate(frame, initial) for initial in scan.initial]
-    if shape[axis] > SHORTCUT_STEPS and _split_step(scan) and (rows := _long_scan(frame, binders[axis], scan, *states)):
-        return rows.moved(lambda array: np.moveaxis(array, 0, axis))
-    if shape[axis] > MOST_SCAN_STEPS:
-        raise Unusable("too many steps")
-    may_round = scan.type in FLOATS and len(states) == 1 and getattr(scan.steps[0], "op", None) not in ("min", "max")
-    rows, largest = [], 0.0
-    for position in range(shape[axis]):
-        inner = frame.naming((scan.along, *scan.states), (value_of("i64", position), *states))
-        states = [evaluate(inner, step) for step in scan.steps]
-        if may_round:
-            largest = np.fmax(largest, np.abs(states[0].data))
-            states = [_allowing_for_regrouping(scan.type, states[0], largest)]
-        rows.append(np.broadcast_arrays(*states[0].spread(frame.grid)))
-    return Value(*(np.stack(parts, axis) for parts in zip(*rows, strict=True)))
-
-
 def _define(frame, define):
     shape = _sizes(frame, define.target.shape)
     if isinstance(define.value, s.Scan):
-        return _scan(frame, define.binders, define.value, shape)
-    return evaluate(_bind_sizes(frame, define.binders), define.value).spread(shape)
+        return scans.run_scan(frame, define.binders, define.value, shape)
+    return evaluate(bind_sizes(frame, define.binders), define.value).spread(shape)
 
 
 def _assign(frame, assign):
@@ -408,7 +319,7 @@ def _update(frame, update):
     element = update.element.type
     old = _tensor(frame, update.element.tensor)
     shape = old.data.shape
-    frame = _bind_sizes(frame, update.binders)
+    frame = bind_sizes(frame, update.binders)
     if update.where:
         frame = frame.where(evaluate(frame, update.where).data)
     is_active = np.broadcast_to(frame.active, frame.grid)
@@ -418,7 +329,7 @@ def _update(frame, update):
     terms = evaluate(frame, update.value).spread(frame.grid).moved(lambda array: array[is_active])
     wide = widened(element)
     old, terms = (operations.convert(wide, element, value, True) for value in (old.moved(np.ravel), terms))
-    old, terms = (_in_arithmetic(frame, wide, value) if update.op != "=" else value for value in (old, terms))
+    old, terms = (frame.in_arithmetic(wide, value) if update.op != "=" else value for value in (old, terms))
     new = reductions.update(update.op, wide, old, np.broadcast_to(positions, frame.grid)[is_active], terms)
     return _reshaped(operations.convert(element, wide, new, True), shape)
 

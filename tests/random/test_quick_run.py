@@ -1,4 +1,4 @@
-"""A short run of the generator, on fixed seeds."""
+"""Short runs of the generator on fixed seeds, on each device."""
 
 import os
 import subprocess
@@ -7,14 +7,27 @@ from pathlib import Path
 
 import pytest
 
+TOOLS = Path(__file__).parents[2] / "tools"
 SANITIZED_SHARE = 0.2
 
+# What a run is started with, its device, and how many small and tiled programs it has.
+RUNS = {
+    "cpu": ([], "cpu", 700, 300),
+    "cuda": ([TOOLS / "simulate.sh", "cuda"], "cuda", 25, 25),
+    "metal": ([TOOLS / "simulate.sh", "metal"], "metal", 25, 25),
+    **{f"vulkan-{n}": ([TOOLS / "lavapipe.sh", "--subgroup", str(n)], "vulkan", 20, 15) for n in (4, 8, 16)},
+}
 
-@pytest.mark.parametrize(("flags", "count"), [([], 700), (["--tiled"], 300)], ids=["small", "tiled"])
-def test_random_programs_agree(build, flags, count):
+
+@pytest.mark.parametrize("size", ["small", "tiled"])
+@pytest.mark.parametrize("run", RUNS)
+def test_random_programs_agree(build, run, size):
+    launcher, device, small_count, tiled_count = RUNS[run]
+    count, flags = (tiled_count, ["--tiled"]) if size == "tiled" else (small_count, [])
     if "asan" in os.environ.get("LD_PRELOAD", ""):
         count = round(count * SANITIZED_SHARE)
-    words = [Path(__file__).with_name("fuzz.py"), "--build", build, f"--count={count}", "--max-failures=1", *flags]
-    done = subprocess.run([sys.executable, *words], capture_output=True, text=True)
+    flags += [f"--device={device}", f"--seed={1000 * list(RUNS).index(run)}", f"--count={count}", "--max-failures=1"]
+    words = [*launcher, sys.executable, Path(__file__).with_name("fuzz.py"), "--build", build, *flags]
+    done = subprocess.run(words, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert f"{count} programs agree" in done.stdout
