@@ -60,6 +60,7 @@
 //   BARRIER                       Waits for the whole group, and makes its stores, to any space,
 //                                 visible within it.
 //   FAIL                          Writes `bits`, the number of a check site, to the status word.
+//                                 With groups, it leaves what an earlier dispatch wrote there.
 //
 // With groups, a vector only serves to move 2 or 4 elements at once, of at most MAX_ACCESS_BYTES
 // together. It is given by LOAD, SPLAT, WITH_LANE, VARIABLE or GET, and its LOAD or STORE has no

@@ -42,7 +42,7 @@ typedef struct {
     Affixes read_pointer;    // around the element type
     Affixes written_pointer; //
     const char *barrier;     // a statement
-    Affixes failure;         // around a site's number: a statement that stores it to `status`
+    Affixes failure;         // around a site's number: stores it to `status` if that is 0
 
     // The rest is for C++.
     Affixes entry;              // around the number of threads in a group; the name comes next

@@ -106,8 +106,8 @@ static Value lower_check(Lowering *lowering, const Expr *check) {
     const Expr *fails = expr_binary(ir, OP_AND, guard, expr_unary(ir, OP_NOT, condition));
     open_if(lowering, in_any_lane(lowering, lower(lowering, fails)));
     emit_instruction(lowering, OP_FAIL, TYPE_I64, 1, 0, NULL)->bits = (Bits)check->site->number;
-    // A thread that left its group would keep the others waiting at the next barrier.
-    if (!target_has_groups(lowering->target) || lowering->nest->task_is_thread) {
+    // A GPU goes on to the later dispatches, which may count on the range of what this one stores.
+    if (!target_has_groups(lowering->target)) {
         emit_nullary(lowering, OP_RETURN);
     }
     close_scope(lowering);

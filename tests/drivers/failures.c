@@ -21,6 +21,17 @@ void a_failed_check_is_reported_once(void **state) {
     }
 }
 
+void the_first_failed_check_is_the_one_reported(void **state) {
+    Fixture *f = use_graph(state, "look_up_twice");
+    int32_t at[COUNT] = {7, -1};
+    int32_t y[COUNT];
+    assert_fails(f, RUN(f, dcg_tensor_i32(at, COUNT), dcg_tensor_i32(y, COUNT)),
+                 DCG_ERROR_OUT_OF_RANGE, "'squares' is out of range");
+    at[1] = 0;
+    assert_fails(f, RUN(f, dcg_tensor_i32(at, COUNT), dcg_tensor_i32(y, COUNT)),
+                 DCG_ERROR_OUT_OF_RANGE, "'at' is out of range");
+}
+
 static int refuse(void *calls, const dcg_tensor *arguments, size_t count, dcg_error *error) {
     (void)arguments, (void)count, (void)error;
     return ++*(int *)calls;

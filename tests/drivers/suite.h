@@ -35,6 +35,7 @@ size_t allocation_count(void);
     X(the_applications_memory_can_be_wrapped)                                                      \
     X(a_wrong_buffer_is_named)                                                                     \
     X(a_failed_check_is_reported_once)                                                             \
+    X(the_first_failed_check_is_the_one_reported)                                                  \
     X(a_failed_host_function_ends_the_run)                                                         \
     X(exhausted_memory_is_named)                                                                   \
     X(a_module_past_a_limit_is_refused)

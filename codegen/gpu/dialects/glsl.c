@@ -117,5 +117,5 @@ const Dialect GLSL = {
     .barrier = "groupMemoryBarrier(); barrier();",
     // The greatest stays, so a check that fails on the results of a cut loop does not hide the
     // cause.
-    .failure = {"atomicMax(u32_at(status, 0), ", ");"},
+    .failure = {"atomicCompSwap(u32_at(status, 0), 0u, ", ");"},
 };

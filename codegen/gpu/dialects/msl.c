@@ -75,7 +75,9 @@ const Dialect MSL = {
     .shared_pointer = "threadgroup ",
     .shared = "threadgroup",
     .barrier = "threadgroup_barrier(mem_flags::mem_device | mem_flags::mem_threadgroup);",
-    .failure = {"atomic_store_explicit(status, ", ", memory_order_relaxed);"},
+    .failure = {"if (!atomic_load_explicit(status, memory_order_relaxed)) "
+                "atomic_store_explicit(status, ",
+                ", memory_order_relaxed);"},
     .max_direct_buffers = DCGX_METAL_DIRECT_BUFFERS,
     .has_slots = true,
 };
