@@ -18,6 +18,7 @@ typedef enum {
     HELPER_POPCOUNT,
     HELPER_REMAINDER, // of signed integers
     HELPER_FMOD,
+    HELPER_WIDEN, // to_i64 and to_u64, of an i32
     HELPER_LONG_FOR,
     HELPER_COUNT
 } Helper;

@@ -138,6 +138,8 @@ static void print_cast(Printer *printer, const Instruction *cast) {
         callee = bitcast_name(printer, cast->type);
     } else if (cast->op == OP_CONVERT && (source->type == TYPE_F16 || cast->type == TYPE_F16)) {
         callee = cast->type == TYPE_F16 ? "f32_to_f16" : "f16_to_f32";
+    } else if (extends_i32(cast) && printer->dialect->helpers[HELPER_WIDEN]) {
+        callee = cast->type == TYPE_I64 ? "to_i64" : "to_u64";
     }
     print_call(printer, callee, source);
 }

@@ -68,3 +68,8 @@ void print_function(Printer *printer);
 void print_shader(Printer *printer);
 void print_shader_types(const Printer *printer);
 void print_origins(Text *text, const Kernel *kernel);
+
+static inline bool extends_i32(const Instruction *cast) {
+    return cast->operands[0]->type == TYPE_I32 &&
+           (cast->type == TYPE_I64 || cast->type == TYPE_U64);
+}

@@ -10,6 +10,9 @@ enum { MAX_LONG_BODY = 48 };
 static Helper helper_for(const Instruction *instruction) {
     switch (instruction->op) {
     case OP_CONVERT:
+        if (extends_i32(instruction)) {
+            return HELPER_WIDEN;
+        }
         return instruction->type == TYPE_F16 || instruction->operands[0]->type == TYPE_F16
                    ? HELPER_HALVES
                    : HELPER_COUNT;

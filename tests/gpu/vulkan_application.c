@@ -130,7 +130,8 @@ static void a_run_follows_the_applications_work_in_its_buffer(void **state) {
     Fixture *f = *state;
     assert_succeeds(f, move_to(f, lent_queue()));
     assert_succeeds(f, dcg_compiler_add_backend(f->options, "vulkan", &f->error));
-    assert_succeeds(f, dcg_compiler_add_backend(f->options, "cpu", &f->error)); // the fixture names one
+    assert_succeeds(
+        f, dcg_compiler_add_backend(f->options, "cpu", &f->error)); // the fixture names one
     load_source(f, "graph f(x: i32[N]) -> (y: i32[N]) { y[i] = x[i] * i32(i) }");
     dcg_buffer *buffer = NULL;
     assert_succeeds(f, wrap(f, 2 * BYTES, &buffer));

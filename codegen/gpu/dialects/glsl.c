@@ -63,6 +63,11 @@ static const char POPCOUNT[] =
 static const char REMAINDER[] = "i32 remainder(i32 a, i32 b) { return a - a / b * b; }\n"
                                 "i64 remainder(i64 a, i64 b) { return a - a / b * b; }\n";
 
+// Mesa 22 gets `i64(x) < 8` and `0 <= i64(x)` wrong for an i32, so it must not see that conversion.
+static const char WIDEN[] =
+    "i64 to_i64(i32 x) { return i64(u32(x) ^ 0x80000000u) - 0x80000000l; }\n"
+    "u64 to_u64(i32 x) { return u64(to_i64(x)); }\n";
+
 // GLSL's own `mod` is not exact, so this is a long division of the significands. It works on the
 // bits of either format, given the widths of the fraction and the exponent.
 static const char FMOD[] =
@@ -101,6 +106,7 @@ const Dialect GLSL = {
             [HELPER_POPCOUNT] = POPCOUNT,
             [HELPER_REMAINDER] = REMAINDER,
             [HELPER_FMOD] = FMOD,
+            [HELPER_WIDEN] = WIDEN,
             [HELPER_LONG_FOR] = LONG_FOR,
         },
     .long_suffix = "l",
