@@ -36,7 +36,8 @@ static const char *describe_loops(const Context *context, const Nest *nest) {
     }
     const char *worker = "task";
     if (target_has_groups(context->target)) {
-        worker = nest->task_is_thread ? "thread" : "group";
+        worker = nest->team_threads == context->target->subgroup_threads ? "subgroup" : "group";
+        worker = nest->task_is_thread ? "thread" : worker;
     }
     if (nest->grid.count == 0) {
         text_format(&text, "one %s", worker);
@@ -47,6 +48,9 @@ static const char *describe_loops(const Context *context, const Nest *nest) {
     if (nest->spread_index && !target_has_groups(context->target)) {
         text_format(&text, "; %d lanes along %s", nest_lanes(nest, nest->spread_index),
                     nest->spread_index->name);
+    }
+    if (nest->team_threads > 0 && !nest->task_is_thread) {
+        text_format(&text, "; %d threads in each, to suit its longest loop", nest->team_threads);
     }
     if (nest->strips) {
         text_format(

@@ -66,7 +66,11 @@ Estimator estimator_create(Ir *ir, const Target *target, const Map *inlined) {
 static Work estimate(const Estimator *estimator, const Nest *nest, Nest *chosen) {
     Work work = {0};
     estimator->workspace->on_exhaustion = estimator->ir->arena->on_exhaustion;
-    measure_instructions(estimator, nest, chosen, &work);
+    if (target_has_groups(estimator->target)) {
+        measure_in_teams(estimator, nest, chosen, &work);
+    } else {
+        measure_instructions(estimator, nest, chosen, &work);
+    }
     measure_traffic(estimator, nest, &work);
     consider_product_tiles(estimator, nest, chosen, &work);
     arena_clear(estimator->workspace);

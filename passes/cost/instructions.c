@@ -87,7 +87,9 @@ static Body spread_over(Counter *counter, Body body, const Symbol *index) {
 
 static double lane_by_lane(Counter *counter, Body *body) {
     body->is_irregular = true;
-    return SEPARATE_LANE * fmin(native_lanes(counter->estimator->target), MOST_SEPARATE_LANES);
+    const Target *target = counter->estimator->target;
+    int lanes = target_has_groups(target) ? MOST_SEPARATE_LANES : native_lanes(target);
+    return SEPARATE_LANE * fmin(lanes, MOST_SEPARATE_LANES);
 }
 
 static bool sets_meet(const SymbolSet *a, const SymbolSet *b) {

@@ -7,6 +7,9 @@
 // that is null.
 void measure_instructions(const Estimator *estimator, const Nest *nest, Nest *chosen, Work *work);
 
+// The same for a GPU, where it also chooses how many threads share a task.
+void measure_in_teams(const Estimator *estimator, const Nest *nest, Nest *chosen, Work *work);
+
 // Adds `operations`, `reducer_steps`, `bytes` and `scratch_bytes`.
 void measure_traffic(const Estimator *estimator, const Nest *nest, Work *work);
 

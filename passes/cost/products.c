@@ -208,6 +208,7 @@ static void record_tiling(Arena *arena, Nest *nest, Best best, double plain_ns) 
     nest->spread_index = NULL;
     nest->lanes = (Map){0};
     nest->task_is_thread = false;
+    nest->team_threads = 0;
 }
 
 void consider_product_tiles(const Estimator *estimator, const Nest *nest, Nest *chosen,

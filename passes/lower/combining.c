@@ -28,66 +28,141 @@ Value result_of_state(Lowering *lowering, const Reduction *reduction, State stat
     return result;
 }
 
+State exchange_state(Lowering *lowering, const Reduction *reduction, State state, int distance) {
+    for (int i = 0; i < reduction->state_count; i++) {
+        Value own = state.parts[i];
+        Instruction *exchange =
+            emit_instruction(lowering, OP_EXCHANGE, own->type, own->lanes, 1, &own);
+        exchange->bits = (Bits)distance;
+        state.parts[i] = exchange;
+    }
+    return state;
+}
+
 static State combine_lanes(Lowering *lowering, const Reduction *reduction, State state,
                            int spread) {
-    int count = reduction->state_count;
     for (int distance = spread / 2; distance > 0; distance /= 2) {
-        State other = {0};
-        for (int i = 0; i < count; i++) {
-            Value own = state.parts[i];
-            Instruction *exchange =
-                emit_instruction(lowering, OP_EXCHANGE, own->type, own->lanes, 1, &own);
-            exchange->bits = (Bits)distance;
-            other.parts[i] = exchange;
-        }
+        State other = exchange_state(lowering, reduction, state, distance);
         state = combine_states(lowering, reduction, state, other);
     }
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < reduction->state_count; i++) {
         state.parts[i] =
             emit_instruction(lowering, OP_FIRST_LANE, state.parts[i]->type, 1, 1, &state.parts[i]);
     }
     return state;
 }
 
-static State load_shared(Lowering *lowering, const Reduction *reduction, Value place) {
+static Value thread_bits(Lowering *lowering, int mask) {
+    Value thread = emit_nullary(lowering, OP_THREAD);
+    return emit_binary(lowering, OP_AND, thread, emit_index(lowering, mask));
+}
+
+Value is_upper_thread(Lowering *lowering, int distance) {
+    Value bit = thread_bits(lowering, distance);
+    return emit_binary(lowering, OP_NOT_EQUAL, bit, emit_index(lowering, 0));
+}
+
+// Which of two zeros or NaNs comes out can depend on the order, and all threads must agree. So both
+// partners put the lower one's float first.
+static State combine_neighbours(Lowering *lowering, const Reduction *reduction, State state,
+                                int count) {
+    bool order_matters = reduction->state_count == 1 && type_is_float(state.parts[0]->type);
+    for (int distance = count / 2; distance > 0; distance /= 2) {
+        State other = exchange_state(lowering, reduction, state, distance);
+        if (order_matters) {
+            Value is_upper = is_upper_thread(lowering, distance);
+            Value lower_one = emit_select(lowering, is_upper, other.parts[0], state.parts[0]);
+            other.parts[0] = emit_select(lowering, is_upper, state.parts[0], other.parts[0]);
+            state.parts[0] = lower_one;
+        }
+        state = combine_states(lowering, reduction, state, other);
+    }
+    return state;
+}
+
+static int subgroup_count(const Lowering *lowering) {
+    return lowering->team.threads / lowering->target->subgroup_threads;
+}
+
+static const KernelBuffer *area_for(Lowering *lowering, const Reduction *reduction, int part) {
+    Type type = reduction->left[part]->type;
+    const int key[] = {(int)type, part};
+    KernelBuffer *area = table_get(&lowering->team.areas, key, sizeof key);
+    if (!area) {
+        area = shared_buffer(lowering, "partial", type, INT64_C(2) * subgroup_count(lowering));
+        table_put(lowering->ir->arena, &lowering->team.areas, key, sizeof key, area);
+    }
+    return area;
+}
+
+static Value declare_before_all_else(Lowering *lowering, const char *name) {
+    InstructionList body = {0};
+    Scope *current = lowering->scope;
+    Scope start = {.block = &body, .lanes = 1};
+    lowering->scope = &start;
+    Value variable = emit_variable(lowering, name, emit_index(lowering, 0), 1);
+    lowering->scope = current;
+    FOR_EACH (instruction, lowering->kernel->body) {
+        PUSH(lowering->ir->arena, body, *instruction);
+    }
+    lowering->kernel->body = body;
+    return variable;
+}
+
+// The two halves of the areas take turns. By the time that one is written again, all threads have
+// passed the barrier for the other, and so have read it: one barrier for each reducer is enough.
+static Value take_next_half(Lowering *lowering) {
+    Team *team = &lowering->team;
+    team->area_half = team->area_half ? team->area_half : declare_before_all_else(lowering, "half");
+    Value half = emit_get(lowering, team->area_half);
+    emit_set(lowering, team->area_half,
+             emit_binary(lowering, OP_XOR, half, emit_index(lowering, subgroup_count(lowering))));
+    return half;
+}
+
+static void publish(Lowering *lowering, const Reduction *reduction, State state, Value half) {
+    int width = lowering->target->subgroup_threads;
+    Value place = emit_binary(lowering, OP_ADD, half, emit_thread_block(lowering, width));
+    Value lane = thread_bits(lowering, width - 1);
+    open_if(lowering, emit_binary(lowering, OP_EQUAL, lane, emit_index(lowering, 0)));
+    for (int i = 0; i < reduction->state_count; i++) {
+        emit_store(lowering, area_for(lowering, reduction, i), place, state.parts[i], NULL);
+    }
+    close_scope(lowering);
+    emit_nullary(lowering, OP_BARRIER);
+}
+
+// The published states at `count` places, `stride` apart.
+static State gather(Lowering *lowering, const Reduction *reduction, Value first, int count,
+                    int stride) {
+    if (count > 1) {
+        State left = gather(lowering, reduction, first, count / 2, 2 * stride);
+        Value second = emit_binary(lowering, OP_ADD, first, emit_index(lowering, stride));
+        State right = gather(lowering, reduction, second, count / 2, 2 * stride);
+        return combine_states(lowering, reduction, left, right);
+    }
     State state = {0};
     for (int i = 0; i < reduction->state_count; i++) {
-        Type type = reduction->left[i]->type;
-        const KernelBuffer *area = exchange_area(lowering, type, i);
-        state.parts[i] = emit_load(lowering, area, type, 1, place, NULL);
+        state.parts[i] = emit_load(lowering, area_for(lowering, reduction, i),
+                                   reduction->left[i]->type, 1, first, NULL);
     }
     return state;
 }
 
-static void store_shared(Lowering *lowering, const Reduction *reduction, Value place, State state) {
-    for (int i = 0; i < reduction->state_count; i++) {
-        const KernelBuffer *area = exchange_area(lowering, state.parts[i]->type, i);
-        emit_store(lowering, area, place, state.parts[i], NULL);
+// Each subgroup combines its own threads, and then all of them combine the subgroups alike.
+static State combine_threads(Lowering *lowering, const Reduction *reduction, State state) {
+    int width = lowering->target->subgroup_threads;
+    int subgroups = subgroup_count(lowering);
+    state = combine_neighbours(lowering, reduction, state, width);
+    if (subgroups == 1) {
+        return state;
     }
-}
-
-// In each round, the lower half of the threads still at work takes in the upper half's states.
-static State combine_threads(Lowering *lowering, const Reduction *reduction, State state,
-                             int spread) {
-    Value thread = emit_nullary(lowering, OP_THREAD);
-    Value zero = emit_index(lowering, 0);
-    store_shared(lowering, reduction, thread, state);
-    emit_nullary(lowering, OP_BARRIER);
-
-    Value rounds = emit_index(lowering, __builtin_ctz((unsigned)spread));
-    Value round = open_for(lowering, "round", zero, rounds, emit_index(lowering, 1));
-    Value half = emit_binary(lowering, OP_SHIFT_RIGHT, emit_index(lowering, spread / 2), round);
-    open_if(lowering, emit_binary(lowering, OP_LESS, thread, half));
-    State own = load_shared(lowering, reduction, thread);
-    State other = load_shared(lowering, reduction, emit_binary(lowering, OP_ADD, thread, half));
-    store_shared(lowering, reduction, thread, combine_states(lowering, reduction, own, other));
-    close_scope(lowering);
-    emit_nullary(lowering, OP_BARRIER);
-    close_scope(lowering);
-
-    state = load_shared(lowering, reduction, zero);
-    emit_nullary(lowering, OP_BARRIER);
-    return state;
+    Value half = take_next_half(lowering);
+    publish(lowering, reduction, state, half);
+    int readers = subgroups < width ? subgroups : width;
+    Value first = emit_binary(lowering, OP_ADD, half, thread_bits(lowering, readers - 1));
+    state = gather(lowering, reduction, first, subgroups / readers, readers);
+    return combine_neighbours(lowering, reduction, state, readers);
 }
 
 State combine_spread_states(Lowering *lowering, const Reduction *reduction, State state,
@@ -95,6 +170,6 @@ State combine_spread_states(Lowering *lowering, const Reduction *reduction, Stat
     if (spread == 1) {
         return state;
     }
-    return target_has_groups(lowering->target) ? combine_threads(lowering, reduction, state, spread)
+    return target_has_groups(lowering->target) ? combine_threads(lowering, reduction, state)
                                                : combine_lanes(lowering, reduction, state, spread);
 }

@@ -10,6 +10,11 @@ typedef struct {
 
 State combine_states(Lowering *lowering, const Reduction *reduction, State left, State right);
 
+// The state of the lane or thread whose number differs in this one bit; and whether ours has it
+// set.
+State exchange_state(Lowering *lowering, const Reduction *reduction, State state, int distance);
+Value is_upper_thread(Lowering *lowering, int distance);
+
 // Of a loop that was spread over this many lanes or threads. The result is the same in all.
 State combine_spread_states(Lowering *lowering, const Reduction *reduction, State state,
                             int spread);

@@ -88,15 +88,18 @@ static void lower_grid(Lowering *lowering) {
     close_scope(lowering);
 }
 
-Dispatch lower_nest(Context *context, const Nest *nest, const Storage *storage, const char *name) {
+// False if it has to be done again, with the team that it leaves.
+static bool try_lowering(Context *context, const Nest *nest, const Storage *storage,
+                         const char *name, Team *team, Dispatch *dispatch) {
     Ir *ir = context->ir;
     Kernel *kernel = NEW(ir->arena, Kernel);
-    *kernel = (Kernel){.name = name, .group_threads = context->target->group_threads};
+    *kernel = (Kernel){.name = name, .group_threads = team->threads * team->per_group};
     for (int i = nest->nodes.count - 1; i >= 0; i--) {
         PUSH(ir->arena, kernel->origins, nest->nodes.items[i]->origin);
     }
     Scope whole = {.block = &kernel->body, .lanes = 1, .varying = symbols_none()};
-    Lowering lowering = {ir, context->target, nest, storage, kernel, .scope = &whole};
+    Lowering lowering = {ir,     context->target, nest,         storage,
+                         kernel, .scope = &whole, .team = *team};
     lowering.dispatch.kernel = kernel;
     lowering.dispatch.work_ns = one_core_ns_in_sizes(ir, context->target, nest, nest->work);
     allot_scratch(&lowering);
@@ -107,5 +110,14 @@ Dispatch lower_nest(Context *context, const Nest *nest, const Storage *storage, 
     } else {
         lower_grid(&lowering);
     }
-    return lowering.dispatch;
+    *dispatch = lowering.dispatch;
+    return !next_team_to_try(&lowering, team);
+}
+
+Dispatch lower_nest(Context *context, const Nest *nest, const Storage *storage, const char *name) {
+    Team team = first_team_to_try(context->target, nest);
+    Dispatch dispatch;
+    while (!try_lowering(context, nest, storage, name, &team, &dispatch)) {
+    }
+    return dispatch;
 }

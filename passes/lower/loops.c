@@ -55,12 +55,14 @@ static bool open_tail(Lowering *lowering, const IndexLoop *loop) {
 static void open_only_part(Lowering *lowering, const IndexLoop *loop) {
     Value begin = loop->begin;
     if (loop->lanes > 1) {
-        begin = emit_binary(lowering, OP_ADD, begin, emit_nullary(lowering, OP_THREAD));
+        begin = emit_binary(lowering, OP_ADD, begin, emit_member(lowering));
     }
     Value step = emit_index(lowering, loop->lanes);
     bind_value(lowering, loop->index,
                open_for(lowering, loop->index->name, begin, loop->end, step));
-    lowering->scope->threads_differ |= loop->lanes > 1;
+    if (loop->lanes > 1) {
+        note_spread_index(lowering, loop->index);
+    }
 }
 
 bool next_part(Lowering *lowering, IndexLoop *loop) {

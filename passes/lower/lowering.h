@@ -24,6 +24,16 @@ typedef struct Scope {
     bool threads_differ; // a group's threads do different work here, so they cannot meet
 } Scope;
 
+// The threads of a GPU that share a task.
+typedef struct {
+    int threads;
+    int per_group;
+    bool has_barriers; // between sweeps, and before a store by one member for all
+    Map usages;        // by buffer: which members touch its elements
+    Table areas;       // the shared buffers in which its subgroups' states meet
+    Value area_half;   // a variable: where the half of those starts that is to be used next
+} Team;
+
 typedef struct {
     Ir *ir;
     const Target *target;
@@ -33,8 +43,8 @@ typedef struct {
     Dispatch dispatch;
     Scope *scope;
     ScratchSlots slots;
-    Map homes;            // where each tensor lies, and the binding of each buffer of the plan
-    Table exchange_areas; // the shared buffers in which a group combines its threads' states
+    Map homes; // where each tensor lies, and the binding of each buffer of the plan
+    Team team;
 } Lowering;
 
 // builder.c: instructions and scopes. Operands of unequal lanes are brought to the wider.
@@ -87,7 +97,6 @@ void allot_scratch(Lowering *lowering);
 Value lower_read(Lowering *lowering, const Expr *read);
 void lower_store(Lowering *lowering, const Stage *stage, Value value);
 void lower_prefetch(Lowering *lowering, const Expr *read);
-const KernelBuffer *exchange_area(Lowering *lowering, Type type, int state);
 KernelBuffer *device_buffer(Lowering *lowering, const Tensor *tensor);
 KernelBuffer *shared_buffer(Lowering *lowering, const char *name, Type type, int64_t length);
 Value from_stored(Lowering *lowering, Type type, Value stored); // a bool is stored as a u8
@@ -146,7 +155,24 @@ Value lower_reducer(Lowering *lowering, const Expr *reducer);
 void lower_with_siblings(Lowering *lowering, const Expr *loop, const ExprList *candidates);
 
 // teams.c
+
+// A nest is lowered with the first, and again for as long as the second finds fault with the
+// result.
+Team first_team_to_try(const Target *target, const Nest *nest);
+bool next_team_to_try(const Lowering *lowering, Team *team);
+
 Value open_groups_tasks(Lowering *lowering, const char *name, const Poly *task_count);
+Value emit_member(Lowering *lowering);                    // this thread's number in its team
+Value emit_thread_block(Lowering *lowering, int threads); // its number in the group, divided
+void emit_team_barrier(Lowering *lowering);
+void note_spread_index(Lowering *lowering, const Symbol *index);
+void note_access(Lowering *lowering, const KernelBuffer *buffer, const Expr *access, bool is_store);
+
+// Lengthens a shared buffer, and gives where this team's part of it starts.
+const Poly *give_each_team_a_part(Lowering *lowering, KernelBuffer *buffer);
+
+// subgroup_scan.c
+void lower_scan_in_subgroup(Lowering *lowering, const Stage *stage);
 
 // sweeps.c
 void lower_sweep(Lowering *lowering, const Sweep *sweep);

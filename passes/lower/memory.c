@@ -111,6 +111,8 @@ static void allot_stage(Lowering *lowering, const Stage *stage, Slot *slot) {
     const Poly *elements = lay_out_in_scratch(lowering, stage, home);
     if (is_shared) {
         home->buffer->length = elements->range.high > 0 ? elements->range.high : 1;
+        home->layout.start =
+            poly_add(ir, home->layout.start, give_each_team_a_part(lowering, home->buffer));
         return;
     }
     const Poly *lines = poly_divide_up(ir, elements, CACHE_LINE_BYTES / type_bytes(tensor->type));
@@ -139,16 +141,6 @@ void allot_scratch(Lowering *lowering) {
         lines = slots[i].lines ? poly_add(ir, lines, slots[i].lines) : lines;
     }
     lowering->dispatch.scratch_bytes = poly_scale(ir, lines, CACHE_LINE_BYTES);
-}
-
-const KernelBuffer *exchange_area(Lowering *lowering, Type type, int state) {
-    const int key[] = {(int)stored_type(type), state};
-    KernelBuffer *area = table_get(&lowering->exchange_areas, key, sizeof key);
-    if (!area) {
-        area = shared_buffer(lowering, "partial", type, lowering->target->group_threads);
-        table_put(lowering->ir->arena, &lowering->exchange_areas, key, sizeof key, area);
-    }
-    return area;
 }
 
 Value from_stored(Lowering *lowering, Type type, Value stored) {
@@ -204,6 +196,7 @@ static Address lower_address(Lowering *lowering, const Expr *read, const Home *h
                              bool is_store) {
     Ir *ir = lowering->ir;
     const Scope *scope = lowering->scope;
+    note_access(lowering, home->buffer, read, is_store);
     Value guard = expr_is_true(read_guard(read)) ? NULL : lower(lowering, read_guard(read));
     Layout layout = home->layout;
     if (home->lanes_have_own) {

@@ -62,15 +62,20 @@ static void track_index(Ir *ir, Opcode op, Reduction *reduction) {
                                     expr_integer(ir, TYPE_I64, -1), a_at);
 }
 
-Reduction reduction_of(Ir *ir, Reducer reducer, Type term_type) {
-    Opcode op = combining_op(reducer);
+Reduction reduction_by(Ir *ir, Opcode op, Type term_type, const char *name) {
     Reduction reduction = {.state_count = 1,
                            .empty = {identity_of(ir, op, term_type)},
-                           .left = {symbol_state(ir, reducer_name(reducer), term_type)},
+                           .left = {symbol_state(ir, name, term_type)},
                            .right = {symbol_state(ir, "term", term_type)}};
     reduction.result = expr_symbol(ir, reduction.left[0]);
     reduction.combined[0] =
         expr_binary(ir, op, reduction.result, expr_symbol(ir, reduction.right[0]));
+    return reduction;
+}
+
+Reduction reduction_of(Ir *ir, Reducer reducer, Type term_type) {
+    Opcode op = combining_op(reducer);
+    Reduction reduction = reduction_by(ir, op, term_type, reducer_name(reducer));
     if (reducer == REDUCER_ARGMIN || reducer == REDUCER_ARGMAX) {
         track_index(ir, op, &reduction);
     }

@@ -17,6 +17,7 @@ typedef struct {
 } Reduction;
 
 Reduction reduction_of(Ir *ir, Reducer reducer, Type term_type);
+Reduction reduction_by(Ir *ir, Opcode op, Type term_type, const char *name);
 
 // The reducer that combines its terms by this operation, and what changes nothing under it.
 Reducer reducer_for(Opcode op);

@@ -14,8 +14,8 @@ static void store_stages(Lowering *lowering, const Sweep *sweep, const Value *va
         }
         // Every thread has the value, and may yet be reading what the store overwrites.
         if (group_works_together(lowering) && !is_first_thread_only) {
-            emit_nullary(lowering, OP_BARRIER);
-            Value thread = emit_nullary(lowering, OP_THREAD);
+            emit_team_barrier(lowering);
+            Value thread = emit_member(lowering);
             open_if(lowering, emit_binary(lowering, OP_EQUAL, thread, emit_index(lowering, 0)));
             is_first_thread_only = true;
         }
@@ -93,6 +93,10 @@ static IndexLoop task_range(Lowering *lowering, const Symbol *index, bool is_inn
 static void lower_innermost(Lowering *lowering, const Sweep *sweep, const Symbol *index) {
     const Expr *scan = scan_of(sweep->stages.items[0].value);
     const Expr *count = expr_poly(lowering->ir, index->extent);
+    if (scan && group_works_together(lowering)) {
+        lower_scan_in_subgroup(lowering, &sweep->stages.items[0]);
+        return;
+    }
     IndexLoop loop = task_range(lowering, index, true);
     // The initial values of a scan may read an element that an empty one does not have.
     if (scan) {
@@ -181,6 +185,6 @@ void lower_sweep(Lowering *lowering, const Sweep *sweep) {
     }
     // What follows, in this task or the next, may read or overwrite what other threads have used.
     if (group_works_together(lowering) && lowering->nest->sweeps.count > 1) {
-        emit_nullary(lowering, OP_BARRIER);
+        emit_team_barrier(lowering);
     }
 }

@@ -81,7 +81,8 @@ typedef struct {
     const Symbol *spread_index; // the one of the grid's indices that is, or null
     Map lanes;                  // an int for each such index, of the grid, a sweep or a reducer
     int64_t task_length;        // with vectors: how far one task goes along `spread_index`
-    bool task_is_thread;        // with groups: one thread does a task, and not one group
+    bool task_is_thread;        // with groups: one thread does a task, and not a team
+    int team_threads;           // a subgroup, or more as a group of their own; 0 for the largest
     Work work;
     // With groups, at most one of these may replace the plain way to run the grid.
     const ProductTiling *product_tiling;
