@@ -1,5 +1,6 @@
 // Checks a kernel's structure: its buffers, what each instruction can see, and where it stands.
 #include "ir/verify.h"
+#include "ir/verify/divergence.h"
 #include "ir/verify/instruction.h"
 
 #include <string.h>
@@ -202,6 +203,16 @@ static const char *block_fault(Verifier *verifier, const InstructionList *block,
     return NULL;
 }
 
+static const char *divergence_fault(const Verifier *verifier) {
+    const Instruction *meeting =
+        target_has_groups(verifier->target)
+            ? divergent_meeting(verifier->arena, verifier->kernel, verifier->target)
+            : NULL;
+    return meeting ? arena_format(verifier->arena, "%%%d (%s) is not reached by all of its threads",
+                                  meeting->id, opcode_facts(meeting->op)->spelling)
+                   : NULL;
+}
+
 const char *verify_kernel(Ir *ir, const Kernel *kernel, const Target *target) {
     Verifier verifier = {
         .arena = ir->arena,
@@ -212,5 +223,6 @@ const char *verify_kernel(Ir *ir, const Kernel *kernel, const Target *target) {
     };
     const char *fault = signature_fault(&verifier);
     fault = fault ? fault : block_fault(&verifier, &kernel->body, false);
+    fault = fault ? fault : divergence_fault(&verifier);
     return fault ? arena_format(ir->arena, "kernel %s: %s", kernel->name, fault) : NULL;
 }

@@ -201,6 +201,58 @@ static void test_lanes(void **state) {
     refused(b, "no such operation");
 }
 
+static Instruction *is_first(Builder *b, int threads_log2) {
+    Instruction *block = binary(b, OP_SHIFT_RIGHT, leaf(b, OP_THREAD, TYPE_I64, 1, 0),
+                                number(b, TYPE_I64, threads_log2));
+    return binary(b, OP_EQUAL, block, number(b, TYPE_I64, 0));
+}
+
+static void barrier(Builder *b) {
+    leaf(b, OP_BARRIER, TYPE_I64, 1, 0);
+}
+
+static void exchange(Builder *b) {
+    unary(b, OP_EXCHANGE, TYPE_I32, number(b, TYPE_I32, 1))->bits = 1;
+}
+
+static void test_divergence(void **state) {
+    Builder *b = *state;
+    start_plan(b, "h100");
+    open_if(b, is_first(b, 5));
+    exchange(b);
+    assert_null(kernel_fault(b));
+    barrier(b);
+    refused(b, "(barrier) is not reached by all");
+
+    open_if(b, is_first(b, 4));
+    exchange(b);
+    refused(b, "(exchange) is not reached by all");
+
+    open_for(b, leaf(b, OP_THREAD, TYPE_I64, 1, 0), number(b, TYPE_I64, 9));
+    barrier(b);
+    refused(b, "not reached by all");
+
+    open_for(b, number(b, TYPE_I64, 0), number(b, TYPE_I64, 9));
+    barrier(b);
+    open_if(b, is_first(b, 0));
+    leaf(b, OP_BREAK, TYPE_I64, 1, 0);
+    refused(b, "not reached by all");
+
+    open_if(b, is_first(b, 0));
+    leaf(b, OP_RETURN, TYPE_I64, 1, 0);
+    b->block = &b->kernel->body;
+    barrier(b);
+    refused(b, "not reached by all");
+
+    Instruction *flag = unary(b, OP_VARIABLE, TYPE_BOOL, unknown(b, TYPE_BOOL, 1));
+    open_if(b, is_first(b, 0));
+    binary(b, OP_SET, flag, unknown(b, TYPE_BOOL, 1));
+    b->block = &b->kernel->body;
+    open_if(b, unary(b, OP_GET, TYPE_BOOL, flag));
+    barrier(b);
+    refused(b, "not reached by all");
+}
+
 static void test_accesses(void **state) {
     Builder *b = *state;
     start_plan(b, "x86-64");
@@ -262,6 +314,7 @@ int main(void) {
         BUILDER_TEST(test_operations),
         BUILDER_TEST(test_operands),
         BUILDER_TEST(test_lanes),
+        BUILDER_TEST(test_divergence),
         BUILDER_TEST(test_accesses),
         BUILDER_TEST(test_signatures),
     };
