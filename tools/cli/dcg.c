@@ -58,7 +58,7 @@ static const Command COMMANDS[] = {
         .name = "dcg devices",
         .summary = "Lists the devices that can run a module here.",
         .example = "dcg devices --json",
-        .flags = FLAG(JSON),
+        .flags = FLAG(JSON) | FLAG(DEVICE),
         .perform = devices_command,
     },
 };

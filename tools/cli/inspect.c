@@ -190,13 +190,22 @@ static void print_device(Arena *arena, const dcg_device_info *device) {
     }
 }
 
+// With --device, only the one that it names.
+static const dcg_device_info *device_to_list(const Invocation *invocation, dcg_context *context, size_t index) {
+    const dcg_device_info *chosen = dcg_context_chosen_device(context);
+    if (chosen && flag_given(invocation, FLAG_DEVICE)) {
+        return index == 0 ? chosen : NULL;
+    }
+    return dcg_context_device_at(context, index);
+}
+
 void devices_command(const Invocation *invocation) {
     Arena *arena = invocation->arena;
     dcg_context *context = open_context(invocation);
     bool is_json = flag_given(invocation, FLAG_JSON);
     json_t *devices = json_in_arena(arena, json_array());
     const dcg_device_info *device = NULL;
-    for (size_t i = 0; (device = dcg_context_device_at(context, i)); i++) {
+    for (size_t i = 0; (device = device_to_list(invocation, context, i)); i++) {
         if (is_json) {
             add_device(arena, devices, device);
         } else {
