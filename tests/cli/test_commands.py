@@ -149,7 +149,7 @@ def test_variants_come_best_first(shell):
     assert variants(shell, "") == every_cpu
     assert variants(shell, "--cpu x86-64,x86-64-v3 --cpu x86-64") == ["x86-64-v3", "x86-64"]
     (native,) = variants(shell, "--cpu native")
-    assert native in json.loads(shell.succeeds("dcg devices --json"))[0]["supported_families"]
+    assert native in json.loads(shell.succeeds("dcg devices --device cpu --json"))[0]["supported_families"]
     assert variants(shell, "--target metal,cpu --cpu arm64") == ["arm64", "apple-m1"]
     assert variants(shell, "--profile apple-m1,apple-m2") == ["apple-m2", "apple-m1"]
     shell.fails(f"dcg-run m.dcgx {INPUTS}", "no code", "metal")
@@ -209,7 +209,7 @@ def test_any_file_name_gives_valid_json(shell, name, shown):
 
 
 def test_devices(shell):
-    (cpu,) = json.loads(shell.succeeds("dcg devices --json"))
+    (cpu,) = json.loads(shell.succeeds("dcg devices --device cpu --json"))
     assert cpu.keys() >= set(
         """backend device_name gpu_family supported_families feature_tier has_unified_memory is_low_power is_removable
         location location_number max_buffer_length max_threadgroup_size max_threads_per_threadgroup
@@ -233,7 +233,8 @@ def test_devices(shell):
 def test_config(shell, text):
     Path("dcg.ini").write_bytes(text.encode())
     for flags, threads in [("", 5), ("--set compute.threads=3", 3)]:
-        assert json.loads(shell.succeeds(f"dcg devices --json {flags} --config dcg.ini"))[0]["threads"] == threads
+        (cpu,) = json.loads(shell.succeeds(f"dcg devices --device cpu --json {flags} --config dcg.ini"))
+        assert cpu["threads"] == threads
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,46 @@
+"""--device, with each GPU driver: CUDA and Metal under their stand-ins, and Vulkan on lavapipe."""
+
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+TOOLS = Path(__file__).resolve().parents[2] / "tools"
+WRAPPERS = dict(
+    cuda=[TOOLS / "simulate.sh", "cuda"], metal=[TOOLS / "simulate.sh", "metal"], vulkan=[TOOLS / "lavapipe.sh"]
+)
+INPUTS = "--in x=x.npy --in gain=gain.npy"
+
+pytestmark = [pytest.mark.parametrize("gpu", WRAPPERS), pytest.mark.usefixtures("shell")]
+
+
+def run_with(gpu, command, status=0):
+    program, *words = shlex.split(command)
+    path = Path(os.environ["DCG"]).with_name(program)
+    done = subprocess.run([*WRAPPERS[gpu], path, *words], capture_output=True, text=True)
+    assert done.returncode == status, done.stderr
+    return done.stderr if status else done.stdout
+
+
+def test_source_is_compiled_for_the_device_and_timed_there(gpu):
+    times = json.loads(run_with(gpu, f"dcg bench scale.dcg {INPUTS} --device {gpu}:0 --out y=y.npy --json"))
+    assert (times["device"], times["threads"]) == (gpu, None)
+    assert np.array_equal(np.load("y.npy"), np.load("x.npy") * np.load("gain.npy"))
+
+
+def test_auto_takes_a_gpu_unless_it_is_in_software(gpu):
+    (device,) = json.loads(run_with(gpu, f"dcg devices --device {gpu} --json"))
+    assert device["device_name"] in run_with(gpu, "dcg devices")
+    run_with(gpu, f"dcg compile scale.dcg -o m.dcgx --target cpu,{gpu} --cpu native")
+    times = json.loads(run_with(gpu, f"dcg-run m.dcgx {INPUTS} --bench --json"))
+    assert times["device"] == ("cpu" if device["is_software"] else gpu)
+
+
+def test_what_is_missing_is_named(gpu):
+    assert f"no device {gpu}:99" in run_with(gpu, f"dcg run scale.dcg {INPUTS} --device {gpu}:99", status=1)
+    run_with(gpu, "dcg compile scale.dcg -o m.dcgx --cpu native")
+    assert f"no code for this {gpu}" in run_with(gpu, f"dcg-run m.dcgx {INPUTS} --device {gpu}", status=1)
