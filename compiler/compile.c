@@ -4,13 +4,32 @@
 #include "compiler/targets.h"
 #include "ir/print.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+// The runtime checks the buffers whose sizes only it knows.
+static bool has_room_for_buffers(Job *job, const Plan *plan) {
+    const Target *target = plan->target;
+    FOR_EACH (buffer, plan->buffers) {
+        int64_t bytes = 0;
+        if (target->max_buffer_bytes > 0 &&
+            poly_is_constant(tensor_bytes(&job->ir, buffer->tensor), &bytes) &&
+            bytes > target->max_buffer_bytes) {
+            diagnose_error(job->diagnostics, (Origin){.location = plan->graph->location},
+                           "'%s' takes %" PRId64
+                           " bytes, and the longest buffer on %s has %" PRId64,
+                           buffer->tensor->name, bytes, target->name, target->max_buffer_bytes);
+            return false;
+        }
+    }
+    return true;
+}
 
 static bool plan_variant(Job *job, Variant *variant) {
     FOR_EACH (graph, job->program) {
         const Plan *plan =
             plan_graph(&job->ir, *graph, variant->target, job->options->level, job->diagnostics);
-        if (!plan) {
+        if (!plan || !has_room_for_buffers(job, plan)) {
             return false;
         }
         PUSH(job->ir.arena, variant->plans, plan);

@@ -6,6 +6,6 @@
 
 #include <dcg/runtime.h>
 
-// The newest built-in target that the device runs, with the device's own limits and features. Null
-// if it runs none.
-const Target *target_for_device(Arena *arena, const dcg_device_info *device);
+// The nearest built-in target that the device runs, fitted to the limits that it states. Null, with
+// the reason, if there is none.
+const Target *target_for_device(Arena *arena, const dcg_device_info *device, const char **problem);

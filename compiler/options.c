@@ -3,6 +3,7 @@
 
 #include "compiler/device_target.h"
 #include "compiler/failure.h"
+#include "compiler/profile.h"
 #include "compiler/targets.h"
 
 #include <inttypes.h>
@@ -55,6 +56,20 @@ static dcg_status add_target(dcg_compiler_options *options, bool is_cpu, const c
                               list_target_names(&options->arena, is_cpu));
     }
     PUSH(&options->arena, options->targets, target);
+    return DCG_OK;
+}
+
+static dcg_status add_profile_file(dcg_compiler_options *options, const char *path,
+                                   dcg_error *error) {
+    RETURN_ON_EXHAUSTION(options, error)
+    TargetList *read = NEW(&options->arena, TargetList);
+    const char *problem = read_profile(&options->arena, path, read);
+    if (problem) {
+        return report_failure(error, DCG_ERROR_FILE, "%s", problem);
+    }
+    FOR_EACH (target, *read) {
+        PUSH(&options->arena, options->targets, *target);
+    }
     return DCG_OK;
 }
 
@@ -130,16 +145,18 @@ dcg_status dcg_compiler_add_cpu(dcg_compiler_options *options, const char *name,
 
 dcg_status dcg_compiler_add_profile(dcg_compiler_options *options, const char *name,
                                     dcg_error *error) {
-    return add_target(options, false, name, error);
+    const char *extension = strrchr(name, '.');
+    return extension && strcmp(extension, ".json") == 0 ? add_profile_file(options, name, error)
+                                                        : add_target(options, false, name, error);
 }
 
 dcg_status dcg_compiler_add_device(dcg_compiler_options *options, const dcg_device_info *device,
                                    dcg_error *error) {
     RETURN_ON_EXHAUSTION(options, error)
-    const Target *target = target_for_device(&options->arena, device);
+    const char *problem = NULL;
+    const Target *target = target_for_device(&options->arena, device, &problem);
     if (!target) {
-        return report_failure(error, DCG_ERROR_DEVICE, "there is no %s target that %s (%s) can run",
-                              device->backend, device->device_name, device->gpu_family);
+        return report_failure(error, DCG_ERROR_DEVICE, "%s", problem);
     }
     PUSH(&options->arena, options->targets, target);
     return DCG_OK;

@@ -29,8 +29,17 @@ unsigned backend_bit(Backend backend) {
     return 1U << backend;
 }
 
+static const Target *first_of_family(const char *family) {
+    const Target *const *target = target_all();
+    while (*target && strcmp((*target)->family, family) != 0) {
+        target++;
+    }
+    return *target;
+}
+
 const Target *find_target(bool is_cpu, const char *name) {
     const Target *target = strcmp(name, "native") == 0 ? host_cpu_target() : target_named(name);
+    target = target ? target : first_of_family(name);
     return target && (target->backend == BACKEND_CPU) == is_cpu ? target : NULL;
 }
 

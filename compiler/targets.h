@@ -8,7 +8,8 @@ enum { BACKEND_COUNT = BACKEND_VULKAN + 1 };
 const char *backend_name(Backend backend);
 unsigned backend_bit(Backend backend);
 
-// Among the CPU variants and "native", or among the GPU profiles. Null if there is none.
+// Among the CPU variants and "native", or among the GPU profiles and their families. Null if there
+// is none.
 const Target *find_target(bool is_cpu, const char *name);
 const char *list_target_names(Arena *arena, bool is_cpu);
 

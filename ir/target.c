@@ -92,12 +92,44 @@ static const Target SM_75 = {
     .core_cache_bytes_per_ns = 100, .core_operations_per_ns = 102,
 };
 
+// The SXM part with 80 GB: 64 lanes in each multiprocessor, at 1.41 GHz.
+static const Target A100 = {
+    ANY_NVIDIA, .name = "a100", .family = "sm_80",
+    .cores = 108, .cache_bytes = 192 * KIB,
+    .memory_bytes_per_ns = 2039, .core_memory_bytes_per_ns = 45,
+    .core_cache_bytes_per_ns = 180, .core_operations_per_ns = 90,
+};
+
+// 128 lanes in each multiprocessor, at 1.7 GHz.
+static const Target RTX_3090 = {
+    ANY_NVIDIA, .name = "rtx3090", .family = "sm_86",
+    .cores = 82, .cache_bytes = 128 * KIB,
+    .memory_bytes_per_ns = 936, .core_memory_bytes_per_ns = 40,
+    .core_cache_bytes_per_ns = 215, .core_operations_per_ns = 217,
+};
+
+// 128 lanes in each multiprocessor, at 2.52 GHz.
+static const Target RTX_4090 = {
+    ANY_NVIDIA, .name = "rtx4090", .family = "sm_89",
+    .cores = 128, .cache_bytes = 128 * KIB,
+    .memory_bytes_per_ns = 1008, .core_memory_bytes_per_ns = 50,
+    .core_cache_bytes_per_ns = 320, .core_operations_per_ns = 323,
+};
+
 // The SXM part: 128 lanes in each multiprocessor, at 1.98 GHz.
 static const Target H100 = {
     ANY_NVIDIA, .name = "h100", .family = "sm_90",
     .cores = 132, .cache_bytes = 256 * KIB,
     .memory_bytes_per_ns = 3350, .core_memory_bytes_per_ns = 60,
     .core_cache_bytes_per_ns = 250, .core_operations_per_ns = 253,
+};
+
+// 128 lanes in each multiprocessor, at 2.41 GHz.
+static const Target RTX_5090 = {
+    ANY_NVIDIA, .name = "rtx5090", .family = "sm_120",
+    .cores = 170, .cache_bytes = 128 * KIB,
+    .memory_bytes_per_ns = 1792, .core_memory_bytes_per_ns = 50,
+    .core_cache_bytes_per_ns = 305, .core_operations_per_ns = 308,
 };
 
 // 128 lanes in each core, at 1.28 GHz.
@@ -114,13 +146,27 @@ static const Target APPLE_M2 = {
     .core_cache_bytes_per_ns = 90, .core_operations_per_ns = 179,
 };
 
+// 128 lanes in each core, at about 1.4 GHz.
+static const Target APPLE_M3 = {
+    ANY_APPLE, .name = "apple-m3", .family = "apple9",
+    .cores = 10, .memory_bytes_per_ns = 100, .core_memory_bytes_per_ns = 35,
+    .core_cache_bytes_per_ns = 90, .core_operations_per_ns = 179,
+};
+
+// 128 lanes in each core, at about 1.5 GHz.
+static const Target APPLE_M4 = {
+    ANY_APPLE, .name = "apple-m4", .family = "apple9",
+    .cores = 10, .memory_bytes_per_ns = 120, .core_memory_bytes_per_ns = 40,
+    .core_cache_bytes_per_ns = 96, .core_operations_per_ns = 192,
+};
+
 // The limits are the least that Vulkan allows, and lavapipe's on loops. Vulkan promises no fused
-// multiply-add, no particular rounding to f16, and little of its functions. The rates are
-// those of an integrated GPU.
+// multiply-add, no particular rounding to f16, and little of its functions, and lavapipe leaves an
+// f64 above 2^24 unrounded. The rates are those of an integrated GPU.
 static const Target VULKAN = {
     .backend = BACKEND_VULKAN, .name = "vulkan-1.2", .family = "vulkan-1.2",
     .group_threads = 128, .subgroup_threads = 4, .max_groups = 65535, .shared_bytes = 16 * KIB,
-    .max_loop_passes = 65535, .has_f64 = true, .has_rounding = true,
+    .max_loop_passes = 65535, .has_f64 = true,
     .cores = 12, .cache_bytes = 64 * KIB,
     .memory_bytes_per_ns = 60, .core_memory_bytes_per_ns = 20,
     .core_cache_bytes_per_ns = 80, .core_operations_per_ns = 100,
@@ -131,8 +177,9 @@ static const Target VULKAN = {
 
 // The first of each GPU back end is its default.
 static const Target *const TARGETS[] = {
-    &X86_64, &X86_64_V3, &X86_64_V4, &ARM64,  &ARM64_MACOS, &SM_75,
-    &H100,   &APPLE_M1,  &APPLE_M2,  &VULKAN, NULL,
+    &X86_64,   &X86_64_V3, &X86_64_V4, &ARM64,  &ARM64_MACOS, &SM_75,
+    &A100,     &RTX_3090,  &RTX_4090,  &H100,   &RTX_5090,    &APPLE_M1,
+    &APPLE_M2, &APPLE_M3,  &APPLE_M4,  &VULKAN, NULL,
 };
 
 const Target *const *target_all(void) {

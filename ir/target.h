@@ -14,13 +14,14 @@ typedef struct {
         *family; // what a device must support to run the code: "x86-64-v3", "sm_90", "apple8"
 
     // A CPU has vectors and no groups. A GPU has groups of threads, and no vectors.
-    int vector_bytes;        // 0 without vectors
-    int vector_registers;    // likewise
-    int group_threads;       // a power of two; 1 without groups
-    int subgroup_threads;    // the fewest that a subgroup may have; 0 without groups
-    int64_t max_groups;      // in one dispatch
-    int64_t max_loop_passes; // of one thread, after which a driver may end its loops; 0 for never
-    int64_t shared_bytes;    // for each group
+    int vector_bytes;         // 0 without vectors
+    int vector_registers;     // likewise
+    int group_threads;        // a power of two; 1 without groups
+    int subgroup_threads;     // the fewest that a subgroup may have; 0 without groups
+    int64_t max_groups;       // in one dispatch
+    int64_t max_loop_passes;  // of one thread, after which a driver may end its loops; 0 for never
+    int64_t max_buffer_bytes; // 0 if it is not known
+    int64_t shared_bytes;     // for each group
 
     bool has_f64;
     bool has_f64_functions;  // FMA, and the APPROXIMATE operations but RSQRT

@@ -24,7 +24,9 @@ static void print_integer(Printer *printer, Type type, Bits bits) {
 // Infinities and NaNs have no literals, and a compiler may flush a subnormal one.
 static void print_float(Printer *printer, Type type, Bits bits) {
     double value = bits_to_real(type, bits);
-    if (value == 0 || (type == TYPE_F32 ? isnormal((float)value) : isnormal(value))) {
+    if (bits == 0 && printer->dialect->hidden_zero) {
+        text_format(printer->text, "%s(%s)", type_name(type), printer->dialect->hidden_zero);
+    } else if (value == 0 || (type == TYPE_F32 ? isnormal((float)value) : isnormal(value))) {
         print_number(printer->text, type, bits);
         text_append(printer->text, type == TYPE_F32 ? "f" : printer->dialect->f64_suffix);
     } else {

@@ -37,6 +37,10 @@ typedef struct {
     Affixes bitcast;                     // around a type, to make the name of a function
     Affixes lanes;                       // around the lanes of a vector, after its type
 
+    // An unsigned 0 that no compiler can see through, or null. Lavapipe takes a constant 0.0 times
+    // anything to be 0.
+    const char *hidden_zero;
+
     const char *group;       // these three are unsigned values
     const char *group_count; //
     const char *thread;      //

@@ -131,6 +131,12 @@ static bool is_held_as_float(Type type) {
     return type == TYPE_F32 || type == TYPE_F64;
 }
 
+// An integer may turn out to be a constant 0, once a loop is unrolled.
+static bool must_be_hidden(const Printer *printer, const Instruction *cast) {
+    return printer->dialect->hidden_zero && cast->op == OP_CONVERT &&
+           type_is_integer(cast->operands[0]->type) && type_is_float(cast->type);
+}
+
 static void print_cast(Printer *printer, const Instruction *cast) {
     const Instruction *source = cast->operands[0];
     const char *callee = type_name(cast->type);
@@ -141,7 +147,12 @@ static void print_cast(Printer *printer, const Instruction *cast) {
     } else if (extends_i32(cast) && printer->dialect->helpers[HELPER_WIDEN]) {
         callee = cast->type == TYPE_I64 ? "to_i64" : "to_u64";
     }
+    bool is_hidden = must_be_hidden(printer, cast);
+    text_append(printer->text, is_hidden ? "(" : "");
     print_call(printer, callee, source);
+    if (is_hidden) {
+        text_format(printer->text, " + %s(%s))", callee, printer->dialect->hidden_zero);
+    }
 }
 
 static void print_masked_load(Printer *printer, const Instruction *load) {

@@ -23,6 +23,7 @@ static const char PRELUDE[] =
     "#define f32 float\n"
     "#define f64 double\n"
     "\n"
+    "#define zero gl_WorkGroupID.y // keeps some drivers from simplifying wrongly\n"
     "#define as_i32 floatBitsToInt\n"
     "#define as_u32 floatBitsToUint\n"
     "#define as_i64 doubleBitsToInt64\n"
@@ -115,6 +116,7 @@ const Dialect GLSL = {
     .f32_function = {"", ""},
     .bitcast = {"as_", ""},
     .lanes = {"(", ")"},
+    .hidden_zero = "zero",
     .group = "gl_WorkGroupID.x",
     .group_count = "gl_NumWorkGroups.x",
     .thread = "gl_LocalInvocationID.x",
