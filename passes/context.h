@@ -30,6 +30,7 @@
     X(TILED,           "kernels_tiled") \
     X(PANEL,           "kernels_in_panels") \
     X(PACKED,          "operands_packed") \
+    X(CONSTANT_PACKED, "constants_packed") \
     X(UNROLLED_GRID,   "kernels_unrolled") \
     X(SHARED_LOOP,     "kernels_with_shared_loops") \
     X(FLATTENED,       "loops_flattened") \
@@ -53,8 +54,9 @@ typedef struct {
     const Target *target;
     OptimizationLevel level;
     Diagnostics *diagnostics;
-    Graph *graph; // the passes' own copy
-    Map views;    // the tensors that only give another a new shape
+    Graph *graph;           // the passes' own copy
+    Table packed_constants; // by their source, and how it is read
+    Map views;              // the tensors that only give another a new shape
     // Why, for each tensor that must be stored whole by tasks over all of its indices.
     Map kept_parallel;
 

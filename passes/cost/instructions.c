@@ -108,12 +108,15 @@ static void charge(Body *body, const SymbolSet *symbols, double instructions) {
     }
 }
 
-// Steps through an affine offset come with the loop, so only what is opaque costs anything.
+// Steps through an affine offset come with the loop, so only what is opaque costs anything, and
+// only where it changes.
 static void add_poly(Counter *counter, Body *body, const Poly *poly) {
     for (int i = 0; i < poly->term_count; i++) {
         for (int j = 0; j < poly->terms[i].monomial->degree; j++) {
             const Atom *atom = poly->terms[i].monomial->factors[j];
-            if (atom->symbol || atom->symbols->count == 0 || map_get(&body->seen, atom)) {
+            bool changes = body->changing ? sets_meet(atom->symbols, body->changing)
+                                          : atom->symbols->count > 0;
+            if (atom->symbol || !changes || map_get(&body->seen, atom)) {
                 continue;
             }
             map_put(counter->estimator->workspace, &body->seen, atom, atom);
@@ -122,8 +125,8 @@ static void add_poly(Counter *counter, Body *body, const Poly *poly) {
             bool varies = body->lane && symbols_have(atom->symbols, body->lane);
             double cost = opcode_facts(atom->op)->cost +
                           (divides && varies ? lane_by_lane(counter, body) : 0);
-            body->size += !body->changing || sets_meet(atom->symbols, body->changing) ? cost : 0;
-            charge(body, atom->symbols, cost);
+            body->size += cost;
+            body->each_pass += cost;
         }
     }
 }
@@ -458,7 +461,10 @@ static void record_grid(Counter *counter, const GridChoice *best) {
         double steps = fmax(TASK_INSTRUCTIONS / fmax(best->step_instructions, 1), 1);
         int64_t length = (int64_t)native_lanes(target) << ilogb(steps);
         int lanes = nest_lanes(nest, best->spread_index);
-        nest->task_length = length > lanes ? length : lanes;
+        nest->task_length = length > lanes && !nest->is_panel ? length : lanes;
+        Ir *ir = counter->estimator->ir;
+        nest->stretch = symbol_index(
+            ir, "stretch", poly_divide_up(ir, best->spread_index->extent, nest->task_length));
     }
 }
 

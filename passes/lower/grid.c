@@ -3,7 +3,7 @@
 #include "passes/cost/cost.h"
 #include "passes/lower/lowering.h"
 
-// The indices that number the tasks, fastest last. `stretch` stands in for the stretched one.
+// The indices that number the tasks, fastest last.
 static SymbolList task_indices(Lowering *lowering, const Symbol *stretched) {
     Ir *ir = lowering->ir;
     SymbolList indices = {0};
@@ -13,8 +13,7 @@ static SymbolList task_indices(Lowering *lowering, const Symbol *stretched) {
         }
     }
     if (stretched) {
-        const Poly *count = poly_divide_up(ir, stretched->extent, lowering->nest->task_length);
-        PUSH(ir->arena, indices, symbol_index(ir, "stretch", count));
+        PUSH(ir->arena, indices, lowering->nest->stretch);
     }
     return indices;
 }

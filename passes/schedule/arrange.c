@@ -14,9 +14,13 @@ enum {
     FEWEST_STEPS_FOR_BLOCKS = 1 << 14,
     // Only this many of the grid's last indices are tried.
     MOST_INDICES_TRIED = 3,
+    // A shorter kernel gains little from more cores than the record has.
+    LONG_KERNEL_NS = 100000,
 };
 
-// Blocks cost code and compile time, so they have to save this share of the arithmetic.
+// Blocks cost code and compile time, so they have to save this share of the arithmetic. So does
+// unrolling alone against a panel, as the estimate knows little of what packing does for the
+// caches.
 static const double LEAST_SAVING = 0.1;
 
 typedef struct {
@@ -29,7 +33,7 @@ static void consider(const Estimator *estimator, Nest *nest, Optimization kind, 
     const Target *target = estimator->target;
     share_loops(estimator->ir, nest);
     Work work = estimate_nest(estimator, nest);
-    double share = best->kind == OPTIMIZATION_COUNT ? 1 - LEAST_SAVING : 1;
+    double share = kind == best->kind ? 1 : 1 - LEAST_SAVING;
     if (arithmetic_ns(target, work) < share * arithmetic_ns(target, best->work) &&
         dispatch_ns(target, work) <= dispatch_ns(target, best->work)) {
         *best = (Arrangement){*nest, work, kind};
@@ -45,14 +49,15 @@ static void consider_blocks(const Estimator *outer, const Nest *unresolved, Arra
     Estimator estimator = *outer;
     estimator.inlined = NULL;
     int first = nest.grid.count > MOST_INDICES_TRIED ? nest.grid.count - MOST_INDICES_TRIED : 0;
+    Nest tried;
     for (int i = nest.grid.count - 1; i >= first; i--) {
-        const Symbol *index = nest.grid.items[i];
-        Nest tried;
-        if (nest.sweeps.count == 1 && unroll_grid(ir, &nest, index, &tried)) {
-            consider(&estimator, &tried, DID_UNROLLED_GRID, best);
-        }
-        if (form_panel(&estimator, &nest, index, &tried)) {
+        if (form_panel(&estimator, &nest, nest.grid.items[i], &tried)) {
             consider(&estimator, &tried, DID_PANEL, best);
+        }
+    }
+    for (int i = nest.grid.count - 1; i >= first && nest.sweeps.count == 1; i--) {
+        if (unroll_grid(ir, &nest, nest.grid.items[i], &tried)) {
+            consider(&estimator, &tried, DID_UNROLLED_GRID, best);
         }
     }
 }
@@ -74,17 +79,26 @@ static bool find_best(const Estimator *estimator, Arena *arena, const Nest *nest
     return true;
 }
 
-double arranged_ns(const Estimator *estimator, Arena *arena, const Nest *nest) {
-    Arrangement best;
-    return find_best(estimator, arena, nest, &best) ? dispatch_ns(estimator->target, best.work)
-                                                    : INFINITY;
+// A CPU variant stands for machines with any number of cores, where a long kernel of few tasks
+// leaves some idle. So such a kernel is held to take one more round of tasks.
+static double idle_ns(const Target *target, Work work) {
+    double time = dispatch_ns(target, work);
+    if (target_has_groups(target) || time < LONG_KERNEL_NS) {
+        return 0;
+    }
+    return time * target->cores / fmax(work.tasks, target->cores);
 }
 
-void arrange_nest(Context *context, const Estimator *estimator, Nest *nest) {
-    if (context->level < OPTIMIZE_FULLY) {
-        return;
+double arranged_ns(const Estimator *estimator, Arena *arena, const Nest *nest) {
+    Arrangement best;
+    if (!find_best(estimator, arena, nest, &best)) {
+        return INFINITY;
     }
-    // Placement has only made nests that have an arrangement.
+    return dispatch_ns(estimator->target, best.work) + idle_ns(estimator->target, best.work);
+}
+
+// Placement has only made nests that have an arrangement.
+static void take_best(Context *context, const Estimator *estimator, Nest *nest) {
     Arrangement best;
     find_best(estimator, context->ir->arena, nest, &best);
     best.nest.names = nest->names;
@@ -93,6 +107,19 @@ void arrange_nest(Context *context, const Estimator *estimator, Nest *nest) {
         context->counts[best.kind]++;
     }
     share_loops(context->ir, nest);
-    context->counts[DID_PACKED] += nest->packed_count;
     context->counts[DID_SHARED_LOOP] += nest->siblings.count > 0;
+    FOR_EACH (sweep, nest->sweeps) {
+        context->counts[DID_PACKED] += (*sweep)->is_packing;
+    }
+}
+
+void arrange_nest(Context *context, const Estimator *estimator, Nest *nest) {
+    if (context->level == OPTIMIZE_FULLY) {
+        take_best(context, estimator, nest);
+    }
+    nest->work = choose_lanes(estimator, nest);
+    if (nest->is_panel) {
+        pack_constants(context, nest);
+        look_ahead(context, nest);
+    }
 }

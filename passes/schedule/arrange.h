@@ -8,5 +8,5 @@
 // tried, and may be emptied afterwards.
 double arranged_ns(const Estimator *estimator, Arena *arena, const Nest *nest);
 
-// For a nest with nothing left to inline.
+// Arranges a nest with nothing left to inline, and chooses its lanes.
 void arrange_nest(Context *context, const Estimator *estimator, Nest *nest);

@@ -34,9 +34,7 @@ static bool can_unroll(Arena *arena, const Sweep *sweep, int copies) {
     return copies > 1 && sweep_exprs(arena, sweep).count * copies <= LARGEST_BLOCK;
 }
 
-// Binds the indices to a position among all their points, in row-major order.
-static void bind_position(Substitution *substitution, const SymbolList *indices,
-                          const Poly *position) {
+void bind_position(Substitution *substitution, const SymbolList *indices, const Poly *position) {
     Ir *ir = substitution->ir;
     for (int i = indices->count - 1; i >= 0; i--) {
         const Poly *extent = indices->items[i]->extent;
@@ -197,11 +195,11 @@ static const Symbol *unroll_rows(Ir *ir, const Target *target, Sweep *sweep,
 static int64_t blocks_in_a_tile(const Estimator *estimator, const Nest *nest, const Symbol *block) {
     const Target *target = estimator->target;
     double blocks = fmax(expected_count(block), 1);
-    double bytes_per_block = estimate_nest(estimator, nest).bytes /
-                             fmax(expected_points(&nest->grid), 1) *
-                             expected_count(nest->spread_index);
+    double steps_per_block =
+        estimate_nest(estimator, nest).reducer_steps / fmax(expected_points(&nest->grid), 1);
+    double bytes_per_block = steps_per_block * type_bytes(TYPE_F32);
     double panels = expected_points(&nest->grid) / blocks / (2 * native_lanes(target));
-    double cached = (double)target->last_cache_bytes / target->cores / fmax(bytes_per_block, 1);
+    double cached = (double)target->last_cache_bytes / 2 / fmax(bytes_per_block, 1);
     double ample = fmin(cached, blocks * panels / (AMPLE_TASKS * target->cores));
     double fewest = blocks * panels / (FEWEST_TASKS * target->cores);
     double length = fmax(fmin(fmax(ample, AMPLE_BLOCKS), fewest), FEWEST_BLOCKS);

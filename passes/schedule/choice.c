@@ -87,6 +87,26 @@ static bool risks_parallelism(const Candidate *candidate, const Draft *draft, co
            !poly_is_constant(indices_point_count(ir, &draft->nest.grid), NULL);
 }
 
+// A tensor that the node and the draft both read, and nothing else, may stay out of memory only if
+// they are one kernel. Its turn comes too late to ask for that, so its storing counts now.
+static double later_saving_ns(const Chooser *chooser, const Draft *draft) {
+    Ir *ir = chooser->index->ir;
+    const Target *target = chooser->estimator->target;
+    const Node *node = chooser->candidate->node;
+    TensorList inputs = node_inputs(ir, node);
+    double bytes = 0;
+    FOR_EACH (input, inputs) {
+        const Readers *readers = readers_of(chooser->index, *input);
+        if (map_get(chooser->estimator->unplaced, *input) && readers->uses.count > 0 &&
+            is_read_only_by(readers, draft)) {
+            bytes += fmax(poly_estimate(tensor_bytes(ir, *input)), 0);
+        }
+    }
+    return bytes > (double)target->cache_bytes
+               ? draft->nest.runs * 2 * bytes / target->memory_bytes_per_ns
+               : 0;
+}
+
 static void try_joining(const Chooser *chooser, Draft *draft, Choice *best) {
     double before = NAN;
     for (Joining how = 0; draft && how < JOINING_COUNT; how++) {
@@ -97,8 +117,10 @@ static void try_joining(const Chooser *chooser, Draft *draft, Choice *best) {
         }
         before = isnan(before) ? total_ns(chooser, &draft->nest) : before;
         double added_ns = total_ns(chooser, &joined) - before;
-        if (added_ns < best->added_ns) {
-            *best = (Choice){CHOICE_JOIN, draft, joined, added_ns};
+        double saving_ns =
+            is_read_by(chooser->candidate, draft) ? later_saving_ns(chooser, draft) : 0;
+        if (added_ns - saving_ns < best->added_ns - best->later_saving_ns) {
+            *best = (Choice){CHOICE_JOIN, draft, joined, added_ns, saving_ns};
         }
     }
 }

@@ -210,7 +210,7 @@ static Sweep follow_grid(const Candidate *candidate, const Draft *draft, Joining
     return own;
 }
 
-static bool is_read_only_by(const Readers *readers, const Draft *draft) {
+bool is_read_only_by(const Readers *readers, const Draft *draft) {
     FOR_EACH (use, readers->uses) {
         if (use->draft != draft) {
             return false;

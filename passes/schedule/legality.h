@@ -21,6 +21,8 @@ Candidate candidate_create(Context *context, ReaderIndex *index, const Frame *fr
 // Whether it has one read, in no loop that leaves that read's element the same.
 bool is_read_once(const Candidate *candidate);
 
+bool is_read_only_by(const Readers *readers, const Draft *draft);
+
 // Null if the node can be inlined into all that read it, and otherwise why not, as a clause.
 const char *obstacle_to_inlining(const Candidate *candidate);
 

@@ -67,6 +67,7 @@ static void add_loops(Packer *packer, const Enclosing *loop, const Expr *expr, S
 static const Expr *pack_expr(Packer *packer, const Expr *expr) {
     Ir *ir = packer->ir;
     Sweep *pack = NEW(ir->arena, Sweep);
+    pack->is_packing = true;
     FOR_EACH (index, packer->panel->grid) {
         PUSH(ir->arena, pack->indices, *index);
     }
@@ -89,7 +90,6 @@ static const Expr *pack_expr(Packer *packer, const Expr *expr) {
                    .value = expr};
     PUSH(ir->arena, pack->stages, stage);
     PUSH(ir->arena, packer->panel->sweeps, pack);
-    packer->panel->packed_count++;
     return stage.element;
 }
 

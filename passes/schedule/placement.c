@@ -179,7 +179,6 @@ ActionList schedule_graph(Context *context) {
         finish_inlining(context->ir, &scheduler.index.inlined, nest);
         flatten_loops(context, nest);
         arrange_nest(context, &scheduler.estimator, nest);
-        nest->work = choose_lanes(&scheduler.estimator, nest);
         context->counts[DID_PRODUCT_TILED] += nest->product_tiling != NULL;
         choose_strips(context, nest);
         confine_conditional_loops(context, nest);

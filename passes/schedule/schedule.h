@@ -49,6 +49,7 @@ typedef struct {
     SymbolList indices;   // outermost first, the grid's among them
     ARRAY(Stage) stages;  // in order
     ARRAY(Reach) reaches; // until there are tiles: indices that stand in for those of the grid
+    bool is_packing;      // it has one stage, which a panel added
     ExprList prefetches;  // reads that other sweeps will make, to be fetched along the way
 } Sweep;
 
@@ -72,15 +73,15 @@ typedef struct {
     ARRAY(const Node *) nodes; // all that it computes, inlined or not, last first
     double runs;               // how often the repeats around it are expected to run it
     ARRAY(Span) spans;
-    bool is_panel;    // then `spread_index` is given, and not chosen
-    int packed_count; // of its sweeps, those that pack operands
-    Map siblings;     // for each reducer that shares its loop, an ExprList of all that do
+    bool is_panel; // then `spread_index` is given, and not chosen
+    Map siblings;  // for each reducer that shares its loop, an ExprList of all that do
 
     // What the cost model chose. A loop with lanes is *spread* over a vector or a group's threads,
     // unless its work already varies with another that is.
     const Symbol *spread_index; // the one of the grid's indices that is, or null
     Map lanes;                  // an int for each such index, of the grid, a sweep or a reducer
     int64_t task_length;        // with vectors: how far one task goes along `spread_index`
+    const Symbol *stretch;      // and the number of such a stretch, which subscripts may use
     bool task_is_thread;        // with groups: one thread does a task, and not a team
     int team_threads;           // a subgroup, or more as a group of their own; 0 for the largest
     Work work;

@@ -36,7 +36,7 @@ def test_rows_may_lie_along_any_leading_axes(report):
     assert dispatches(graph) == 1
 
 
-def test_cheap_producer_is_recomputed_and_costly_one_is_stored(report):
+def test_cheap_producer_is_recomputed_and_costly_one_is_kept(report):
     def placement(producer):
         source = f"""graph g(x: f32[N]) -> (y: f32[N - 2]) {{
             t = {producer}
@@ -45,7 +45,7 @@ def test_cheap_producer_is_recomputed_and_costly_one_is_stored(report):
         return report(source, *LARGE)["placements"]["t"]
 
     assert placement("x * 2.0") == "inline"
-    assert placement("pow(x, sin(x))") == "memory"
+    assert placement("pow(x, sin(x))") == "scratch"
 
 
 def test_fusion_does_not_give_up_the_cores(report):
