@@ -8,16 +8,25 @@ static void bind_state(Lowering *lowering, const Reduction *reduction, const Sym
     }
 }
 
-State combine_states(Lowering *lowering, const Reduction *reduction, State left, State right) {
+static State apply(Lowering *lowering, const Reduction *reduction, const Expr *const *formulas,
+                   State left, State right) {
     State combined = {0};
     open_scope(lowering);
     bind_state(lowering, reduction, reduction->left, left);
     bind_state(lowering, reduction, reduction->right, right);
     for (int i = 0; i < reduction->state_count; i++) {
-        combined.parts[i] = lower(lowering, reduction->combined[i]);
+        combined.parts[i] = lower(lowering, formulas[i]);
     }
     close_scope(lowering);
     return combined;
+}
+
+State combine_states(Lowering *lowering, const Reduction *reduction, State left, State right) {
+    return apply(lowering, reduction, reduction->combined, left, right);
+}
+
+State extend_state(Lowering *lowering, const Reduction *reduction, State state, State later_term) {
+    return apply(lowering, reduction, reduction->extended, state, later_term);
 }
 
 Value result_of_state(Lowering *lowering, const Reduction *reduction, State state) {

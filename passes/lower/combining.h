@@ -9,6 +9,7 @@ typedef struct {
 } State;
 
 State combine_states(Lowering *lowering, const Reduction *reduction, State left, State right);
+State extend_state(Lowering *lowering, const Reduction *reduction, State state, State later_term);
 
 // The state of the lane or thread whose number differs in this one bit; and whether ours has it
 // set.

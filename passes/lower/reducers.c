@@ -58,10 +58,13 @@ static State take_term(Reducing *reducing, int which, State state) {
         return (State){{emit_operation(lowering, OP_FMA, term->type, 3, operands)}};
     }
     State taken = {{lower(lowering, term)}};
-    if (reducing->reductions[which].state_count > 1) {
-        taken.parts[1] = lower(lowering, expr_symbol(lowering->ir, reducing->index));
+    const Reduction *reduction = &reducing->reductions[which];
+    if (reduction->state_count > 1) {
+        const Expr *index = expr_symbol(lowering->ir, reducing->index);
+        taken.parts[1] =
+            lower(lowering, expr_convert(lowering->ir, reduction->left[1]->type, index));
     }
-    return combine_states(lowering, &reducing->reductions[which], state, taken);
+    return extend_state(lowering, reduction, state, taken);
 }
 
 static void drop_finished_lanes(Reducing *reducing, Value position) {
@@ -149,8 +152,7 @@ static Reducing start_reducing(Lowering *lowering, ExprList reducers, Value coun
                          .outer_mask = scope->mask};
     FOR_EACH (reducer, reducers) {
         const Expr *term = (*reducer)->operands[1];
-        reducing.reductions[reducing.terms.count] =
-            reduction_of(ir, (*reducer)->reducer, term->type);
+        reducing.reductions[reducing.terms.count] = reduction_of(ir, *reducer);
         PUSH(ir->arena, reducing.terms, term);
     }
     return reducing;

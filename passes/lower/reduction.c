@@ -1,9 +1,6 @@
 // The reducers as states.
 #include "passes/lower/reduction.h"
 
-// Later than every index, so that the empty state loses every tie.
-#define NO_INDEX INT64_MAX
-
 static Opcode combining_op(Reducer reducer) {
     static const Opcode OPS[] = {
         [REDUCER_SUM] = OP_ADD, [REDUCER_PROD] = OP_MULTIPLY, [REDUCER_MIN] = OP_MIN,
@@ -33,33 +30,38 @@ const Expr *identity_of(Ir *ir, Opcode op, Type type) {
 
 // A NaN is more extreme than any number.
 static const Expr *is_more_extreme(Ir *ir, Opcode op, const Expr *a, const Expr *b) {
-    const Expr *beyond =
-        op == OP_MIN ? expr_binary(ir, OP_LESS, a, b) : expr_binary(ir, OP_LESS, b, a);
-    if (!type_is_float(a->type)) {
-        return beyond;
+    const Expr *is_within =
+        op == OP_MIN ? expr_binary(ir, OP_LESS_EQUAL, b, a) : expr_binary(ir, OP_LESS_EQUAL, a, b);
+    if (type_is_float(a->type)) {
+        is_within = expr_binary(ir, OP_OR, is_within, expr_unary(ir, OP_ISNAN, b));
     }
-    const Expr *only_a_is_nan = expr_binary(ir, OP_AND, expr_unary(ir, OP_ISNAN, a),
-                                            expr_unary(ir, OP_NOT, expr_unary(ir, OP_ISNAN, b)));
-    return expr_binary(ir, OP_OR, beyond, only_a_is_nan);
+    return expr_unary(ir, OP_NOT, is_within);
 }
 
-static void track_index(Ir *ir, Opcode op, Reduction *reduction) {
+// The empty state claims index 0, which is the answer if no term is more extreme than it.
+static void track_index(Ir *ir, Opcode op, const Expr *count, Reduction *reduction) {
+    Type type = count->range.high <= INT32_MAX ? TYPE_I32 : TYPE_I64;
     reduction->state_count = 2;
-    reduction->empty[1] = expr_integer(ir, TYPE_I64, NO_INDEX);
-    reduction->left[1] = symbol_state(ir, "at", TYPE_I64);
-    reduction->right[1] = symbol_state(ir, "at", TYPE_I64);
-    const Expr *a = expr_symbol(ir, reduction->left[0]);
-    const Expr *b = expr_symbol(ir, reduction->right[0]);
-    const Expr *a_at = expr_symbol(ir, reduction->left[1]);
-    const Expr *b_at = expr_symbol(ir, reduction->right[1]);
+    reduction->empty[1] = expr_integer(ir, type, 0);
+    reduction->left[1] = symbol_state(ir, "at", type);
+    reduction->right[1] = symbol_state(ir, "at", type);
+    const Expr *a[] = {expr_symbol(ir, reduction->left[0]), expr_symbol(ir, reduction->left[1])};
+    const Expr *b[] = {expr_symbol(ir, reduction->right[0]), expr_symbol(ir, reduction->right[1])};
 
-    const Expr *wins_tie = expr_binary(ir, OP_AND, expr_binary(ir, OP_LESS, b_at, a_at),
-                                       expr_unary(ir, OP_NOT, is_more_extreme(ir, op, a, b)));
-    const Expr *b_wins = expr_binary(ir, OP_OR, is_more_extreme(ir, op, b, a), wins_tie);
-    reduction->combined[0] = expr_select(ir, b_wins, b, a);
-    reduction->combined[1] = expr_select(ir, b_wins, b_at, a_at);
-    reduction->result = expr_select(ir, expr_binary(ir, OP_EQUAL, a_at, reduction->empty[1]),
-                                    expr_integer(ir, TYPE_I64, -1), a_at);
+    const Expr *is_beyond = is_more_extreme(ir, op, b[0], a[0]);
+    const Expr *wins_tie = expr_binary(ir, OP_AND, expr_binary(ir, OP_LESS, b[1], a[1]),
+                                       expr_unary(ir, OP_NOT, is_more_extreme(ir, op, a[0], b[0])));
+    for (int i = 0; i < reduction->state_count; i++) {
+        reduction->extended[i] = expr_select(ir, is_beyond, b[i], a[i]);
+        reduction->combined[i] =
+            expr_select(ir, expr_binary(ir, OP_OR, is_beyond, wins_tie), b[i], a[i]);
+    }
+    reduction->result = expr_convert(ir, TYPE_I64, a[1]);
+    if (count->range.low < 1) {
+        const Expr *has_terms = expr_binary(ir, OP_LESS, expr_integer(ir, TYPE_I64, 0), count);
+        reduction->result =
+            expr_select(ir, has_terms, reduction->result, expr_integer(ir, TYPE_I64, -1));
+    }
 }
 
 Reduction reduction_by(Ir *ir, Opcode op, Type term_type, const char *name) {
@@ -70,14 +72,16 @@ Reduction reduction_by(Ir *ir, Opcode op, Type term_type, const char *name) {
     reduction.result = expr_symbol(ir, reduction.left[0]);
     reduction.combined[0] =
         expr_binary(ir, op, reduction.result, expr_symbol(ir, reduction.right[0]));
+    reduction.extended[0] = reduction.combined[0];
     return reduction;
 }
 
-Reduction reduction_of(Ir *ir, Reducer reducer, Type term_type) {
+Reduction reduction_of(Ir *ir, const Expr *expr) {
+    Reducer reducer = expr->reducer;
     Opcode op = combining_op(reducer);
-    Reduction reduction = reduction_by(ir, op, term_type, reducer_name(reducer));
+    Reduction reduction = reduction_by(ir, op, expr->operands[1]->type, reducer_name(reducer));
     if (reducer == REDUCER_ARGMIN || reducer == REDUCER_ARGMAX) {
-        track_index(ir, op, &reduction);
+        track_index(ir, op, expr->operands[0], &reduction);
     }
     return reduction;
 }

@@ -13,10 +13,11 @@ typedef struct {
     const Symbol *left[MOST_REDUCTION_STATES];
     const Symbol *right[MOST_REDUCTION_STATES];
     const Expr *combined[MOST_REDUCTION_STATES]; // of `left` and `right`, in either order
+    const Expr *extended[MOST_REDUCTION_STATES]; // the same, where `right` is a later term
     const Expr *result;                          // of `left`
 } Reduction;
 
-Reduction reduction_of(Ir *ir, Reducer reducer, Type term_type);
+Reduction reduction_of(Ir *ir, const Expr *expr);
 Reduction reduction_by(Ir *ir, Opcode op, Type term_type, const char *name);
 
 // The reducer that combines its terms by this operation, and what changes nothing under it.
