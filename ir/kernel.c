@@ -45,7 +45,7 @@ __attribute__((unused)) static const struct {
     Kernel kernel;
 } KNOWN_FIELDS = {
     {NULL, 0, 0, false, 0, 0},
-    {0, 0, 0, 0, 0, {NULL}, 0, NULL, 0, NULL, {0}},
+    {0, 0, 0, 0, 0, {NULL}, 0, NULL, NULL, NULL, {0}},
     {NULL, {0}, {0}, {0}, 0, false, 0, {0}},
 };
 
@@ -58,10 +58,12 @@ static void append_block_key(Text *key, const Kernel *kernel, const InstructionL
                         instruction->lanes,
                         instruction->operand_count,
                         instruction->body.count,
-                        place_of(kernel, instruction->buffer),
-                        instruction->stride};
+                        place_of(kernel, instruction->buffer)};
         text_append_bytes(key, fields, sizeof fields);
         text_append_bytes(key, &instruction->bits, sizeof instruction->bits);
+        if (instruction->picks) {
+            text_append_bytes(key, instruction->picks, (size_t)instruction->lanes * sizeof(int));
+        }
         for (int i = 0; i < instruction->operand_count; i++) {
             text_append_bytes(key, &instruction->operands[i]->id, sizeof(int));
         }

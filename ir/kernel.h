@@ -32,6 +32,7 @@
 //   EXCHANGE scalar               With groups: thread n takes the value of thread n ^ `bits`, which
 //                                 is below the target's subgroup_threads and the kernel's
 //                                 group_threads. All of that many threads reach it together.
+//   SHUFFLE vector vector         Without groups: lane n is lane `picks[n]` of the two in a row.
 //   LANE vector                   With groups: lane `bits`, a scalar.
 //   WITH_LANE vector scalar       With groups: the vector with lane `bits` replaced.
 //   FIRST_LANE vector             A scalar.
@@ -39,9 +40,6 @@
 //   LOAD offset [mask]            From `buffer`; the offset is an i64 and counts elements. With a
 //   STORE offset value [mask]     scalar offset the lanes are consecutive, and with a vector each
 //                                 has its own. A lane that is off touches no memory and loads 0.
-//                                 Without groups, a mask or a vector of offsets, lanes may be a
-//                                 `stride` apart: -1, or for a LOAD any number. That may touch
-//                                 the elements between them.
 //   ATOMIC offset value [mask]    With groups: combines a scalar into an element, in one step and
 //   in
 //                                 no particular order. `bits` is OP_ADD, OP_MIN or OP_MAX for i32
@@ -103,7 +101,7 @@ struct Instruction {
     const Instruction *operands[3];
     Bits bits;
     const KernelBuffer *buffer;
-    int stride;       // 0 for consecutive lanes
+    const int *picks;
     const char *name; // the user's name for this value, like a buffer's; usually null
     InstructionList body;
 };

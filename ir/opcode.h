@@ -106,6 +106,7 @@ enum {
     X(EXCHANGE,    "exchange",    1,  1, IN_KERNEL) \
     X(LANE,        "lane",        1,  0, IN_KERNEL) \
     X(WITH_LANE,   "with_lane",   2,  0, IN_KERNEL) \
+    X(SHUFFLE,     "shuffle",     2,  1, IN_KERNEL) \
     X(FIRST_LANE,  "first_lane",  1,  0, IN_KERNEL) \
     X(ANY_LANE,    "any_lane",    1,  1, IN_KERNEL) \
     X(LOAD,        "load",       -1,  1, IN_KERNEL) \

@@ -33,6 +33,8 @@
     X(CONSTANT_PACKED, "constants_packed") \
     X(UNROLLED_GRID,   "kernels_unrolled") \
     X(SHARED_LOOP,     "kernels_with_shared_loops") \
+    X(CHANNELS,        "channels_merged") \
+    X(TRANSPOSED,      "transpositions_blocked") \
     X(FLATTENED,       "loops_flattened") \
     X(CONFINED,        "reducers_made_conditional") \
     X(PRODUCT_TILED,   "products_in_shared_tiles") \

@@ -1,9 +1,8 @@
-// Loads and stores: plain, masked, strided, gathered, scattered and streamed. None assumes more
-// than an element's alignment.
+// Loads and stores: plain, masked, gathered, scattered and streamed. None assumes more than an
+// element's alignment.
 #include "codegen/cpu/emitter.h"
 
 #include <llvm/Config/llvm-config.h>
-#include <stdlib.h>
 
 typedef struct {
     LLVMTypeRef type;     // of what is moved
@@ -126,53 +125,6 @@ static LLVMValueRef emit_stream(Emitter *emitter, Access access) {
     return store;
 }
 
-LLVMValueRef emit_picks(Emitter *emitter, LLVMValueRef a, LLVMValueRef b, const int *picks,
-                        int count) {
-    LLVMValueRef *numbers = NEW_ARRAY(emitter->arena, LLVMValueRef, count);
-    for (int i = 0; i < count; i++) {
-        numbers[i] = llvm_integer(emitter, TYPE_I32, (uint64_t)picks[i]);
-    }
-    return LLVMBuildShuffleVector(emitter->builder, a, b, LLVMConstVector(numbers, (unsigned)count),
-                                  "");
-}
-
-static Access moved_by(Emitter *emitter, Access access, int elements) {
-    LLVMValueRef offset = llvm_integer(emitter, TYPE_I64, (uint64_t)elements);
-    access.address = LLVMBuildGEP2(emitter->builder, LLVMGetElementType(access.type),
-                                   access.address, &offset, 1, "");
-    return access;
-}
-
-// Loads whole vectors from the lowest element to the highest, the last one moved back so as to end
-// there, and takes from each the lanes that it holds.
-static LLVMValueRef emit_strided_load(Emitter *emitter, Access access, int stride, int lanes) {
-    int length = (abs(stride) * (lanes - 1)) + 1;
-    int lowest = stride < 0 ? 1 - length : 0;
-    int *picks = NEW_ARRAY(emitter->arena, int, lanes);
-    LLVMValueRef result = LLVMGetPoison(access.type);
-    for (int done = 0; done < length; done += lanes) {
-        int start = lowest + (done + lanes < length ? done : length - lanes);
-        for (int lane = 0; lane < lanes; lane++) {
-            int place = lane * stride;
-            bool is_here = place >= lowest + done && place < start + lanes;
-            picks[lane] = is_here ? lanes + place - start : lane;
-        }
-        Access part = moved_by(emitter, access, start);
-        result = emit_picks(emitter, result, emit_plain(emitter, &part), picks, lanes);
-    }
-    return result;
-}
-
-static LLVMValueRef emit_reversed_store(Emitter *emitter, Access access, int lanes) {
-    int *picks = NEW_ARRAY(emitter->arena, int, lanes);
-    for (int lane = 0; lane < lanes; lane++) {
-        picks[lane] = lanes - 1 - lane;
-    }
-    access = moved_by(emitter, access, 1 - lanes);
-    access.stored = emit_picks(emitter, access.stored, access.stored, picks, lanes);
-    return emit_plain(emitter, &access);
-}
-
 LLVMValueRef emit_prefetch(Emitter *emitter, const Instruction *prefetch) {
     enum { FOR_READING = 0, INTO_SECOND_LEVEL = 2, OF_DATA = 1 };
     LLVMValueRef arguments[] = {emit_address(emitter, prefetch),
@@ -197,10 +149,6 @@ LLVMValueRef emit_access(Emitter *emitter, const Instruction *instruction) {
     };
     if (instruction->op == OP_STREAM) {
         return emit_stream(emitter, access);
-    }
-    if (instruction->stride != 0) {
-        return is_store ? emit_reversed_store(emitter, access, lanes)
-                        : emit_strided_load(emitter, access, instruction->stride, lanes);
     }
     if (instruction->operands[0]->lanes > 1) {
         access.mask = mask ? access.mask : LLVMConstAllOnes(llvm_type(emitter, TYPE_BOOL, lanes));

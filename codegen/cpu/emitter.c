@@ -55,6 +55,16 @@ LLVMValueRef emit_intrinsic(Emitter *emitter, Intrinsic intrinsic, LLVMValueRef 
                           (unsigned)count, "");
 }
 
+LLVMValueRef emit_picks(Emitter *emitter, LLVMValueRef a, LLVMValueRef b, const int *picks,
+                        int count) {
+    LLVMValueRef *numbers = NEW_ARRAY(emitter->arena, LLVMValueRef, count);
+    for (int i = 0; i < count; i++) {
+        numbers[i] = llvm_integer(emitter, TYPE_I32, (uint64_t)picks[i]);
+    }
+    return LLVMBuildShuffleVector(emitter->builder, a, b, LLVMConstVector(numbers, (unsigned)count),
+                                  "");
+}
+
 Loop emit_loop_start(Emitter *emitter, LLVMValueRef begin, LLVMValueRef end) {
     LLVMBuilderRef builder = emitter->builder;
     LLVMBasicBlockRef before = LLVMGetInsertBlock(builder);

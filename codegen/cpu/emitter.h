@@ -42,6 +42,10 @@ typedef struct {
 LLVMValueRef emit_intrinsic(Emitter *emitter, Intrinsic intrinsic, LLVMValueRef *arguments,
                             int count);
 
+// Lane n is lane `picks[n]` of `a` followed by `b`.
+LLVMValueRef emit_picks(Emitter *emitter, LLVMValueRef a, LLVMValueRef b, const int *picks,
+                        int count);
+
 // The body of a loop is what is emitted between these two calls.
 typedef struct {
     LLVMValueRef index;
@@ -57,8 +61,6 @@ LLVMValueRef emit_frame_item(Emitter *emitter, size_t offset, LLVMTypeRef type, 
 
 // access.c: LOAD, STORE and STREAM; and PREFETCH.
 LLVMValueRef emit_access(Emitter *emitter, const Instruction *instruction);
-LLVMValueRef emit_picks(Emitter *emitter, LLVMValueRef a, LLVMValueRef b, const int *picks,
-                        int count);
 LLVMValueRef emit_prefetch(Emitter *emitter, const Instruction *prefetch);
 
 // arithmetic.c: the operations with an ON_ flag, and casts.

@@ -51,6 +51,9 @@ static LLVMValueRef emit_lane_operation(Emitter *emitter, const Instruction *ins
     case OP_EXCHANGE:
         return emit_shuffle(emitter, source,
                             lane_numbers(emitter, TYPE_I32, instruction->lanes, instruction->bits));
+    case OP_SHUFFLE:
+        return emit_picks(emitter, source, llvm_operand(emitter, instruction, 1),
+                          instruction->picks, instruction->lanes);
     case OP_FIRST_LANE:
         return LLVMBuildExtractElement(emitter->builder, source, llvm_integer(emitter, TYPE_I64, 0),
                                        "");
@@ -131,6 +134,7 @@ static LLVMValueRef emit_instruction(Emitter *emitter, const Instruction *instru
         return lane_numbers(emitter, instruction->type, instruction->lanes, 0);
     case OP_SPLAT:
     case OP_EXCHANGE:
+    case OP_SHUFFLE:
     case OP_FIRST_LANE:
     case OP_ANY_LANE:
         return emit_lane_operation(emitter, instruction);

@@ -78,8 +78,10 @@ static void print_operation(Text *text, const Kernel *kernel, const Instruction 
         text_format(text, " %s", kernel->sizes.items[instruction->bits]->name);
     } else if (instruction->op == OP_ATOMIC) {
         text_format(text, " by %s", opcode_facts((Opcode)instruction->bits)->spelling);
-    } else if (instruction->stride != 0) {
-        text_format(text, " stride %d", instruction->stride);
+    } else if (instruction->picks) {
+        for (int lane = 0; lane < instruction->lanes; lane++) {
+            text_format(text, " %d", instruction->picks[lane]);
+        }
     } else if (is_numbered(instruction->op)) {
         text_format(text, " #%" PRIu64, instruction->bits);
     }

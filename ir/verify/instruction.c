@@ -175,6 +175,16 @@ static const char *lane_operation_fault(const Instruction *instruction, const Ta
     }
 }
 
+static const char *shuffle_fault(const Instruction *shuffle) {
+    const Instruction *source = shuffle->operands[0];
+    bool is_sound = are_alike(source, shuffle->operands[1]) && source->type == shuffle->type &&
+                    source->lanes > 1 && shuffle->lanes > 1 && shuffle->picks;
+    for (int lane = 0; is_sound && lane < shuffle->lanes; lane++) {
+        is_sound = shuffle->picks[lane] >= 0 && shuffle->picks[lane] < 2 * source->lanes;
+    }
+    return unless(is_sound, "needs to pick a vector from two of its type that are alike");
+}
+
 static const char *access_fault(const Instruction *access) {
     const Instruction *offset = access->operands[0];
     const Instruction *value = access->op == OP_LOAD ? access : access->operands[1];
@@ -187,10 +197,6 @@ static const char *access_fault(const Instruction *access) {
     }
     if (mask && (mask->type != TYPE_BOOL || mask->lanes != value->lanes)) {
         return "needs a mask of one bool for each lane";
-    }
-    if (access->stride != 0 && (mask || offset->lanes > 1 || value->lanes == 1 ||
-                                (access->op != OP_LOAD && access->stride != -1))) {
-        return "cannot have that stride";
     }
     return unless(access->op == OP_LOAD || access->buffer->is_written,
                   "is to a buffer that is not marked as written");
@@ -236,6 +242,8 @@ static const char *operation_fault(const Instruction *instruction, const Target 
     case OP_LOAD:
     case OP_STORE:
         return access_fault(instruction);
+    case OP_SHUFFLE:
+        return shuffle_fault(instruction);
     case OP_ATOMIC:
         return atomic_fault(instruction);
     case OP_STREAM:
@@ -278,8 +286,7 @@ static bool computes_with_vectors(const Instruction *instruction) {
     switch (instruction->op) {
     case OP_LOAD:
     case OP_STORE:
-        return has_vector && (access_mask(instruction) || instruction->stride != 0 ||
-                              instruction->operands[0]->lanes > 1);
+        return has_vector && (access_mask(instruction) || instruction->operands[0]->lanes > 1);
     case OP_SPLAT:
     case OP_LANE:
     case OP_WITH_LANE:

@@ -1,7 +1,9 @@
 // Counts the instructions of a nest, and on the way chooses which of its loops to spread over
 // lanes. The same count serves a GPU, whose lanes are the threads of a group.
+#include "passes/cost/lanes.h"
 #include "passes/cost/measures.h"
 #include "passes/schedule/access.h"
+#include "passes/schedule/runs.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,6 +19,8 @@ enum {
     COMBINE_ROUND = 3,
     // Each lane of an access that is not consecutive, or of an integer division.
     SEPARATE_LANE = 2,
+    // A vector of a block that is transposed in registers.
+    TRANSPOSED_LOAD = 4,
     // The lanes that share one memory transaction on a GPU; a vector has no more than this.
     MOST_SEPARATE_LANES = 16,
     // About a microsecond: long enough to hide a task's start, short enough to share out evenly.
@@ -56,6 +60,9 @@ typedef struct {
     const SymbolSet *varying;  // that index, and the states that follow it
     const SymbolSet *changing; // from pass to pass; null if nothing is moved out of the loop
     const Symbol *index;       // of a reducer's loop; otherwise null
+    const Symbol *column;      // of a sweep's loop inside the lanes; otherwise null
+    LaneView *view;            // null unless the lanes are a sweep's, on a CPU
+    int widest_lane;           // in bytes
     bool may_spread;
     bool lanes_have_scratch;
     Map seen;
@@ -74,6 +81,7 @@ static Body body_inside(const Body *outer, const SymbolSet *changing) {
     return (Body){.lane = outer->lane,
                   .varying = outer->varying,
                   .changing = changing,
+                  .view = outer->view,
                   .may_spread = outer->may_spread,
                   .lanes_have_scratch = outer->lanes_have_scratch};
 }
@@ -83,6 +91,29 @@ static Body spread_over(Counter *counter, Body body, const Symbol *index) {
     body.varying = symbols_only(counter->estimator->ir, index);
     body.may_spread &= !target_has_groups(counter->estimator->target);
     return body;
+}
+
+static Body sweep_over(Counter *counter, Body body, const Symbol *index, const Symbol *channel) {
+    const Estimator *estimator = counter->estimator;
+    body = spread_over(counter, body, index);
+    if (!target_has_groups(estimator->target) && !body.lanes_have_scratch) {
+        body.view = view_from_lanes(estimator->ir, estimator->workspace, index, channel);
+        body.lane = body.view->lane;
+        body.varying = body.view->varying;
+        body.changing = body.changing ? body.varying : NULL;
+    }
+    return body;
+}
+
+// 2 where an instruction serves twice the lanes that it does for f32.
+static int density(const Body *body) {
+    return body->view && !body->has_loop && !body->is_irregular && body->widest_lane <= 2 ? 2 : 1;
+}
+
+static void note_lanes_of(Body *body, const Expr *expr) {
+    if (expr_varies(expr, body->varying) && bytes_in_a_lane(expr) > body->widest_lane) {
+        body->widest_lane = bytes_in_a_lane(expr);
+    }
 }
 
 static double lane_by_lane(Counter *counter, Body *body) {
@@ -158,10 +189,15 @@ static double access_cost(Counter *counter, Body *body, const Expr *read, bool i
     const Expr *offset = read_offset(ir, read, &layout);
     add_expr(counter, body, offset);
     add_expr(counter, body, read_guard(read));
+    note_lanes_of(body, read);
+    offset = seen_from_lanes(body->view, offset);
     if (is_in_lanes_scratch(counter, body, read)) {
         return 1;
     }
     AccessPattern pattern = access_pattern(ir, offset, body->lane, body->varying);
+    if (body->column && !is_store && is_transposed(ir, read, body->lane, body->column)) {
+        return TRANSPOSED_LOAD;
+    }
     if (pattern == ACCESS_SCATTERED) {
         int stride = short_stride(ir, offset, body->lane, is_store);
         bool shuffles = stride != 0 && expr_is_true(read_guard(read)) &&
@@ -199,21 +235,31 @@ static int vectors_in_flight(const Target *target, const Body *body) {
     return vectors;
 }
 
-static void record_lanes(Counter *counter, const Symbol *index, const Body *body) {
-    const Target *target = counter->estimator->target;
+static int lanes_for(const Target *target, const Body *body, double points) {
     int lanes = native_lanes(target);
     if (!target_has_groups(target)) {
-        int widest = lanes * vectors_in_flight(target, body);
-        while (lanes < widest && 2 * lanes <= expected_in_task(counter->nest, index)) {
+        int widest = lanes * density(body) * vectors_in_flight(target, body);
+        while (lanes < widest && 2 * lanes <= points) {
             lanes *= 2;
         }
     }
+    return lanes;
+}
+
+static void record_lanes(Counter *counter, const Symbol *index, const Body *body) {
+    int lanes = lanes_for(counter->estimator->target, body, expected_in_task(counter->nest, index));
     Arena *arena = counter->estimator->ir->arena;
     map_put(arena, &counter->chosen->lanes, index, arena_copy(arena, &lanes, sizeof lanes));
 }
 
-static double spread_steps(Counter *counter, const Symbol *index) {
-    return ceil(expected_in_task(counter->nest, index) / native_lanes(counter->estimator->target));
+static double spread_steps(Counter *counter, const Body *body, double points) {
+    return ceil(points / (native_lanes(counter->estimator->target) * density(body)));
+}
+
+static double spread_cost(Counter *counter, const Body *body, double points) {
+    double rounds = body->state_vectors * log2(native_lanes(counter->estimator->target));
+    return SPREAD_START + (rounds * COMBINE_ROUND) + body->once +
+           (spread_steps(counter, body, points) * (body->each_pass + LOOP_STEP));
 }
 
 // The cheaper of running a loop in order and spreading it. `plain` and `spread` are its two bodies.
@@ -224,9 +270,7 @@ static double choose_loop(Counter *counter, const Symbol *index, const Body *pla
     if (!spread) {
         return in_order;
     }
-    double rounds = spread->state_vectors * log2(native_lanes(counter->estimator->target));
-    double over_lanes = SPREAD_START + (rounds * COMBINE_ROUND) + spread->once +
-                        (spread_steps(counter, index) * (spread->each_pass + LOOP_STEP));
+    double over_lanes = spread_cost(counter, spread, expected_in_task(counter->nest, index));
     if (counter->chosen && over_lanes < in_order) {
         record_lanes(counter, index, spread);
     }
@@ -319,6 +363,7 @@ static double operation_cost(Counter *counter, Body *body, const Expr *expr) {
     for (int i = 0; i < expr->operand_count; i++) {
         add_expr(counter, body, expr->operands[i]);
     }
+    note_lanes_of(body, expr);
     bool divides = expr->op == OP_MODULO || (expr->op == OP_DIVIDE && !type_is_float(expr->type));
     bool calls = expr->type == TYPE_F64 && opcode_is(expr->op, APPROXIMATE);
     bool is_separate = (divides || calls) && expr_varies(expr, body->varying);
@@ -326,7 +371,7 @@ static double operation_cost(Counter *counter, Body *body, const Expr *expr) {
 }
 
 static void add_expr(Counter *counter, Body *body, const Expr *expr) {
-    expr = after_inlining(counter->estimator, expr);
+    expr = seen_from_lanes(body->view, after_inlining(counter->estimator, expr));
     if (map_get(&body->seen, expr)) {
         return;
     }
@@ -370,8 +415,24 @@ double point_instructions(const Estimator *estimator, const ExprList *exprs, con
     return body.each_pass;
 }
 
+// The cheaper of a sweep's last two loops as they are, which take `apart`, and as one spread loop.
+static double choose_merging(Counter *counter, Sweep *sweep, Body start, const Symbol *index,
+                             const Symbol *channel, double apart) {
+    const Target *target = counter->estimator->target;
+    if (target_has_groups(target) || !is_channel(counter->nest, channel)) {
+        return apart;
+    }
+    Body body = sweep_body(counter, sweep_over(counter, start, index, channel), sweep);
+    double points = expected_in_task(counter->nest, index) * expected_count(channel);
+    double merged = spread_cost(counter, &body, points);
+    if (counter->chosen && merged < apart) {
+        sweep->merged_lanes = lanes_for(target, &body, points);
+    }
+    return fmin(merged, apart);
+}
+
 // One point of the grid, where no index of the grid is spread.
-static double sweep_cost(Counter *counter, const Nest *nest, const Sweep *sweep) {
+static double sweep_cost(Counter *counter, const Nest *nest, Sweep *sweep) {
     const Estimator *estimator = counter->estimator;
     SymbolList inner = inner_indices(estimator->workspace, nest, sweep);
     bool in_order = nest_is_sequential(nest);
@@ -389,9 +450,15 @@ static double sweep_cost(Counter *counter, const Nest *nest, const Sweep *sweep)
     const Symbol *index = inner.items[--inner.count];
     start.changing = in_order ? NULL : symbols_only(estimator->ir, index);
     Body plain = sweep_body(counter, start, sweep);
-    Body spread = in_order ? start : sweep_body(counter, spread_over(counter, start, index), sweep);
-    return expected_points_in(nest, &inner) *
-           choose_loop(counter, index, &plain, in_order ? NULL : &spread);
+    Body spread =
+        in_order ? start : sweep_body(counter, sweep_over(counter, start, index, NULL), sweep);
+    double cost = choose_loop(counter, index, &plain, in_order ? NULL : &spread);
+    if (inner.count > 0 && !in_order) {
+        const Symbol *outer = inner.items[--inner.count];
+        cost = choose_merging(counter, sweep, start, outer, index,
+                              cost * expected_in_task(nest, outer));
+    }
+    return expected_points_in(nest, &inner) * cost;
 }
 
 // One way to run the grid.
@@ -415,10 +482,13 @@ static GridChoice grid_in_order(Counter *counter, const Nest *nest) {
 // All of the sweeps, as the body of a loop that is spread along an index of the grid.
 static Body spread_sweeps(Counter *counter, const Nest *nest, const Symbol *index) {
     Body start = {.may_spread = true, .lanes_have_scratch = nest->sweeps.count > 1};
-    start = spread_over(counter, start, index);
-    Body whole = {0};
+    start = sweep_over(counter, start, index, NULL);
+    Body whole = {.view = start.view};
+    bool may_transpose =
+        !target_has_groups(counter->estimator->target) && !nest_is_sequential(nest);
     FOR_EACH (sweep, nest->sweeps) {
         SymbolList inner = inner_indices(counter->estimator->workspace, nest, *sweep);
+        start.column = may_transpose && inner.count > 0 ? LAST(inner) : NULL;
         Body body = sweep_body(counter, start, *sweep);
         double passes = expected_points_in(nest, &inner);
         Hotspot hotspot = hotspot_of(&body, passes);
@@ -427,6 +497,8 @@ static Body spread_sweeps(Counter *counter, const Nest *nest, const Symbol *inde
         }
         whole.each_pass += passes * (body.each_pass + LOOP_STEP);
         whole.has_loop |= body.has_loop || inner.count > 0;
+        whole.is_irregular |= body.is_irregular;
+        whole.widest_lane = body.widest_lane;
     }
     return whole;
 }
@@ -441,7 +513,7 @@ static GridChoice grid_spread(Counter *counter, const Nest *nest, const Symbol *
     // A group's threads run on from one row into the next; a vector's lanes stop at its end.
     bool has_groups = target_has_groups(estimator->target);
     double steps = has_groups ? ceil(points / native_lanes(estimator->target))
-                              : rows * spread_steps(counter, index);
+                              : rows * spread_steps(counter, &body, expected_in_task(nest, index));
     double starts = has_groups ? steps * TASK_START : rows * (TASK_START + SPREAD_START);
     return (GridChoice){index,
                         body,
@@ -459,7 +531,7 @@ static void record_grid(Counter *counter, const GridChoice *best) {
     if (best->spread_index) {
         record_lanes(counter, best->spread_index, &best->body);
         double steps = fmax(TASK_INSTRUCTIONS / fmax(best->step_instructions, 1), 1);
-        int64_t length = (int64_t)native_lanes(target) << ilogb(steps);
+        int64_t length = (int64_t)native_lanes(target) * density(&best->body) << ilogb(steps);
         int lanes = nest_lanes(nest, best->spread_index);
         nest->task_length = length > lanes && !nest->is_panel ? length : lanes;
         Ir *ir = counter->estimator->ir;
@@ -487,6 +559,8 @@ void measure_instructions(const Estimator *estimator, const Nest *nest, Nest *ch
             continue;
         }
         GridChoice choice = grid_spread(&counter, nest, nest->grid.items[i]);
+        work->is_wasteful |= i == nest->grid.count - 1 &&
+                             (choice.body.is_irregular || is_channel(nest, choice.spread_index));
         if (arithmetic_ns(estimator->target, choice.work) <
             arithmetic_ns(estimator->target, best.work)) {
             best = choice;

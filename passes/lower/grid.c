@@ -63,8 +63,13 @@ static void lower_stretch(Lowering *lowering, const Symbol *index, const Symbol 
         body = sweep_roots(lowering->ir->arena, first);
     }
     open_with_invariants(lowering, expr_integer(lowering->ir, TYPE_I64, 1), &body);
-    while (next_part(lowering, &loop)) {
-        lower_sweeps(lowering);
+    if (nest->sweeps.count == 1) {
+        bool has_inner_loops = first->indices.count > nest->grid.count;
+        lower_spread_loop(lowering, &(SpreadLoop){first, loop, NULL, has_inner_loops, lower_sweep});
+    } else {
+        while (next_part(lowering, &loop)) {
+            lower_sweeps(lowering);
+        }
     }
     close_scope(lowering);
 }

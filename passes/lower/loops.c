@@ -6,7 +6,7 @@
 // The parts of a loop that is spread over a vector.
 enum { WHOLE_VECTORS, TAIL, PART_COUNT };
 
-static void enter_lanes(Lowering *lowering, const IndexLoop *loop, Value first) {
+void enter_lanes(Lowering *lowering, const IndexLoop *loop, Value first) {
     Scope *scope = lowering->scope;
     scope->lanes = loop->lanes;
     scope->lane_index = loop->index;
@@ -16,7 +16,7 @@ static void enter_lanes(Lowering *lowering, const IndexLoop *loop, Value first) 
     bind_value(lowering, loop->index, first);
 }
 
-static Value end_of_whole_vectors(Lowering *lowering, const IndexLoop *loop) {
+Value end_of_whole_vectors(Lowering *lowering, const IndexLoop *loop) {
     Value count = emit_binary(lowering, OP_SUBTRACT, loop->end, loop->begin);
     count = emit_binary(lowering, OP_MAX, count, emit_index(lowering, 0));
     count = emit_binary(lowering, OP_AND, count, emit_index(lowering, -loop->lanes));
@@ -33,11 +33,14 @@ static bool open_whole_vectors(Lowering *lowering, const IndexLoop *loop) {
     return true;
 }
 
-static bool open_tail(Lowering *lowering, const IndexLoop *loop) {
-    Ir *ir = lowering->ir;
+bool has_tail(Ir *ir, const IndexLoop *loop) {
     const Poly *extent = loop->index->extent;
-    if (extent && !nest_span(lowering->nest, loop->index) &&
-        poly_equals(poly_apply(ir, OP_MODULO, extent, poly_constant(ir, loop->lanes)), 0)) {
+    return !extent || loop->is_ragged ||
+           !poly_equals(poly_apply(ir, OP_MODULO, extent, poly_constant(ir, loop->lanes)), 0);
+}
+
+static bool open_tail(Lowering *lowering, const IndexLoop *loop) {
+    if (!has_tail(lowering->ir, loop)) {
         return false;
     }
     Value first = end_of_whole_vectors(lowering, loop);

@@ -95,6 +95,10 @@ Value emit_lane_offsets(Lowering *lowering, const KernelBuffer *buffer, const Te
 // memory.c
 void allot_scratch(Lowering *lowering);
 Value lower_read(Lowering *lowering, const Expr *read);
+Value lower_offset(Lowering *lowering, const Expr *read); // where there are no lanes
+
+// As stored: so many consecutive elements, from the one that a lane reads.
+Value lower_row(Lowering *lowering, const Expr *read, int lane, int length);
 void lower_store(Lowering *lowering, const Stage *stage, Value value);
 void lower_prefetch(Lowering *lowering, const Expr *read);
 KernelBuffer *device_buffer(Lowering *lowering, const Tensor *tensor);
@@ -114,18 +118,21 @@ void lower_wide_store(Lowering *lowering, const Expr *element, int lanes, const 
 
 // loops.c
 
-// A loop over part of an index's range, spread if it has lanes. `begin` is a multiple of those,
-// and so is `end` unless it is the range's, except where the index has a span.
+// A loop over part of an index's range, spread if it has lanes.
 // Its body is emitted once for each of its parts: `while (next_part(lowering, &loop)) { ... }`.
 typedef struct {
     const Symbol *index;
     Value begin;
     Value end;
     int lanes;
+    bool is_ragged; // otherwise `begin` is a multiple of the lanes, and `end` too or the range's
     int parts_seen;
 } IndexLoop;
 
 bool next_part(Lowering *lowering, IndexLoop *loop);
+bool has_tail(Ir *ir, const IndexLoop *loop);
+Value end_of_whole_vectors(Lowering *lowering, const IndexLoop *loop);
+void enter_lanes(Lowering *lowering, const IndexLoop *loop, Value first); // in the current scope
 
 // Keeps only the lanes where the condition holds, and leaves the enclosing loop if there are none.
 void narrow_or_break(Lowering *lowering, Value condition);
@@ -176,6 +183,28 @@ void lower_scan_in_subgroup(Lowering *lowering, const Stage *stage);
 
 // sweeps.c
 void lower_sweep(Lowering *lowering, const Sweep *sweep);
+
+// spread.c: without groups, a sweep's loop that has lanes.
+typedef void SweepLowering(Lowering *lowering, const Sweep *sweep);
+
+typedef struct {
+    const Sweep *sweep;
+    IndexLoop range;
+    const Symbol *channel; // an index inside the loop that the lanes take in too, or null
+    bool has_inner_loops;
+    SweepLowering *lower_body; // is given a copy of the sweep for each part of the loop
+} SpreadLoop;
+
+void lower_spread_loop(Lowering *lowering, const SpreadLoop *loop);
+
+// shuffles.c. `first` is the offset of lane 0, and values are as stored.
+Value emit_strided_load(Lowering *lowering, const KernelBuffer *buffer, Value first, int stride);
+void emit_reversed_store(Lowering *lowering, const KernelBuffer *buffer, Value first, Value value);
+
+// For a loop inside lanes: if some read is transposed, does what it can of the range in blocks, and
+// leaves the rest in `range`.
+void lower_transposed_blocks(Lowering *lowering, const Sweep *sweep, IndexLoop *range,
+                             SweepLowering *lower_body);
 
 // grid.c: binds the indices to their values at a row-major position.
 void bind_task_indices(Lowering *lowering, const SymbolList *indices, Value task);

@@ -157,25 +157,13 @@ Value to_stored(Lowering *lowering, Value value) {
     return type == value->type ? value : emit_unary(lowering, OP_CONVERT, type, value);
 }
 
-typedef struct {
-    Value offset;
-    Value mask;
-    int lanes;
-    int stride;
-} Address;
-
-static Value load_from(Lowering *lowering, const KernelBuffer *buffer, Type type, Address address) {
-    Value mask = address.mask ? with_lanes(lowering, address.mask, address.lanes) : NULL;
-    Instruction *load = emit_instruction(lowering, OP_LOAD, buffer->type, address.lanes,
-                                         mask ? 2 : 1, (Value[]){address.offset, mask});
-    load->buffer = buffer;
-    load->stride = address.stride;
-    return from_stored(lowering, type, load);
-}
-
 Value emit_load(Lowering *lowering, const KernelBuffer *buffer, Type type, int lanes, Value offset,
                 Value mask) {
-    return load_from(lowering, buffer, type, (Address){offset, mask, lanes, 0});
+    Value operands[] = {offset, mask ? with_lanes(lowering, mask, lanes) : NULL};
+    Instruction *load =
+        emit_instruction(lowering, OP_LOAD, buffer->type, lanes, mask ? 2 : 1, operands);
+    load->buffer = buffer;
+    return from_stored(lowering, type, load);
 }
 
 void emit_store(Lowering *lowering, const KernelBuffer *buffer, Value offset, Value value,
@@ -185,6 +173,13 @@ void emit_store(Lowering *lowering, const KernelBuffer *buffer, Value offset, Va
     emit_instruction(lowering, OP_STORE, buffer->type, value->lanes, mask ? 3 : 2, operands)
         ->buffer = buffer;
 }
+
+typedef struct {
+    Value offset;
+    Value mask;
+    int lanes;
+    int stride; // of lanes that take shuffles; otherwise 0
+} Address;
 
 static const Expr *in_first_lane(Lowering *lowering, const Expr *offset) {
     const Scope *scope = lowering->scope;
@@ -233,7 +228,29 @@ Value lower_read(Lowering *lowering, const Expr *read) {
     }
     const Home *home = home_of(lowering, read->tensor);
     Address address = lower_address(lowering, read, home, false);
-    return load_from(lowering, home->buffer, read->type, address);
+    if (address.stride != 0) {
+        return from_stored(
+            lowering, read->type,
+            emit_strided_load(lowering, home->buffer, address.offset, address.stride));
+    }
+    return emit_load(lowering, home->buffer, read->type, address.lanes, address.offset,
+                     address.mask);
+}
+
+Value lower_offset(Lowering *lowering, const Expr *read) {
+    return lower(lowering,
+                 read_offset(lowering->ir, read, &home_of(lowering, read->tensor)->layout));
+}
+
+Value lower_row(Lowering *lowering, const Expr *read, int lane, int length) {
+    Ir *ir = lowering->ir;
+    const Scope *scope = lowering->scope;
+    const Home *home = home_of(lowering, read->tensor);
+    const Poly *offset =
+        poly_replace(ir, read_offset(ir, read, &home->layout)->poly, scope->lane_index,
+                     poly_offset(ir, poly_symbol(ir, scope->first_lane), lane));
+    return emit_load(lowering, home->buffer, home->buffer->type, length,
+                     lower_poly(lowering, offset), NULL);
 }
 
 // Streaming part of a line would cost more than it saves.
@@ -261,9 +278,10 @@ void lower_store(Lowering *lowering, const Stage *stage, Value value) {
         Value operands[] = {address.offset, value};
         emit_instruction(lowering, OP_STREAM, value->type, value->lanes, 2, operands)->buffer =
             home->buffer;
+    } else if (address.stride != 0) {
+        emit_reversed_store(lowering, home->buffer, address.offset, to_stored(lowering, value));
     } else {
         emit_store(lowering, home->buffer, address.offset, value, address.mask);
-        LAST(*lowering->scope->block)->stride = address.stride;
     }
 }
 

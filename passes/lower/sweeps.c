@@ -85,46 +85,62 @@ static IndexLoop task_range(Lowering *lowering, const Symbol *index, bool is_inn
     bool may_spread =
         is_innermost && lowering->scope->lanes == 1 && !nest_is_sequential(lowering->nest);
     Value begin = span ? lower_poly(lowering, span_begin(ir, span)) : emit_index(lowering, 0);
-    return (IndexLoop){index, begin,
-                       lower_poly(lowering, span ? span_end(ir, span) : index->extent),
-                       .lanes = may_spread ? nest_lanes(lowering->nest, index) : 1};
+    return (IndexLoop){
+        index, begin, lower_poly(lowering, span ? span_end(ir, span) : index->extent),
+        .lanes = may_spread ? nest_lanes(lowering->nest, index) : 1, .is_ragged = span != NULL};
 }
 
-static void lower_innermost(Lowering *lowering, const Sweep *sweep, const Symbol *index) {
-    const Expr *scan = scan_of(sweep->stages.items[0].value);
-    const Expr *count = expr_poly(lowering->ir, index->extent);
-    if (scan && group_works_together(lowering)) {
-        lower_scan_in_subgroup(lowering, &sweep->stages.items[0]);
-        return;
-    }
-    IndexLoop loop = task_range(lowering, index, true);
-    // The initial values of a scan may read an element that an empty one does not have.
-    if (scan) {
-        open_if(lowering, emit_binary(lowering, OP_LESS, loop.begin, loop.end));
-    }
-    const Value *variables = scan ? declare_states(lowering, scan) : NULL;
+// The initial values of a scan may read an element that an empty one does not have.
+static void lower_scan(Lowering *lowering, const Sweep *sweep, const Expr *scan, IndexLoop loop) {
+    open_if(lowering, emit_binary(lowering, OP_LESS, loop.begin, loop.end));
+    const Value *variables = declare_states(lowering, scan);
     ExprList body = sweep_roots(lowering->ir->arena, sweep);
-    open_with_invariants(lowering, count, &body);
+    open_with_invariants(lowering, expr_poly(lowering->ir, loop.index->extent), &body);
     while (next_part(lowering, &loop)) {
-        if (scan) {
-            step_scan(lowering, scan, variables);
-        }
+        step_scan(lowering, scan, variables);
         lower_point(lowering, sweep);
     }
     close_scope(lowering);
-    if (scan) {
-        close_scope(lowering);
+    close_scope(lowering);
+}
+
+// `channel` is null, unless that index lies inside the loop and shares its lanes.
+static void lower_innermost(Lowering *lowering, const Sweep *sweep, IndexLoop loop,
+                            const Symbol *channel) {
+    ExprList body = sweep_roots(lowering->ir->arena, sweep);
+    open_with_invariants(lowering, expr_poly(lowering->ir, loop.index->extent), &body);
+    if (loop.lanes > 1 && !target_has_groups(lowering->target)) {
+        lower_spread_loop(lowering, &(SpreadLoop){sweep, loop, channel, .lower_body = lower_point});
+    } else {
+        if (!nest_is_sequential(lowering->nest)) {
+            lower_transposed_blocks(lowering, sweep, &loop, lower_point);
+        }
+        while (next_part(lowering, &loop)) {
+            lower_point(lowering, sweep);
+        }
     }
+    close_scope(lowering);
 }
 
 static void lower_inner_loops(Lowering *lowering, const Sweep *sweep, const SymbolList *inner,
                               int depth) {
     if (inner->count == 0) {
         lower_point(lowering, sweep);
-    } else if (depth == inner->count - 1) {
-        lower_innermost(lowering, sweep, inner->items[depth]);
+        return;
+    }
+    int left = inner->count - depth;
+    const Expr *scan = scan_of(sweep->stages.items[0].value);
+    IndexLoop loop = task_range(lowering, inner->items[depth], left == 1);
+    if (left == 1 && scan && group_works_together(lowering)) {
+        lower_scan_in_subgroup(lowering, &sweep->stages.items[0]);
+    } else if (left == 1 && scan) {
+        lower_scan(lowering, sweep, scan, loop);
+    } else if (left == 1) {
+        lower_innermost(lowering, sweep, loop, NULL);
+    } else if (left == 2 && sweep->merged_lanes > 0 && lowering->scope->lanes == 1) {
+        loop.lanes = sweep->merged_lanes;
+        lower_innermost(lowering, sweep, loop, LAST(*inner));
     } else {
-        IndexLoop loop = task_range(lowering, inner->items[depth], false);
         while (next_part(lowering, &loop)) {
             lower_inner_loops(lowering, sweep, inner, depth + 1);
         }

@@ -15,11 +15,6 @@ void emit_wide_load(Lowering *lowering, const KernelBuffer *buffer, Value offset
     split_lanes(lowering, emit_load(lowering, buffer, buffer->type, lanes, offset, NULL), values);
 }
 
-static Value lower_offset(Lowering *lowering, const Expr *access) {
-    Layout layout = row_major_layout(lowering->ir, access->tensor);
-    return lower(lowering, read_offset(lowering->ir, access, &layout));
-}
-
 // A wide load has no mask, so a guard is a branch around it.
 static Value load_under_guard(Lowering *lowering, const Expr *read, int lanes) {
     const KernelBuffer *buffer = device_buffer(lowering, read->tensor);

@@ -143,11 +143,19 @@ static bool is_known_ahead(Ir *ir, const Sweep *sweep, const Expr *offset) {
     return !offset->has_loop && !offset->has_check;
 }
 
+// The index that a sweep's lanes run along by itself, or null.
+static const Symbol *lane_index_of(const Nest *nest, const Sweep *sweep) {
+    if (nest->spread_index || sweep->merged_lanes > 0 || sweep->indices.count == 0) {
+        return nest->spread_index;
+    }
+    return nest_lanes(nest, LAST(sweep->indices)) > 1 ? LAST(sweep->indices) : NULL;
+}
+
 // The innermost index with which data choose another row of a large table, or null.
 static const Symbol *index_choosing_rows(Context *context, const Nest *nest, const Expr *read) {
     Ir *ir = context->ir;
     const Sweep *sweep = nest->sweeps.items[0];
-    const Symbol *along = nest->spread_index;
+    const Symbol *along = lane_index_of(nest, sweep);
     Layout layout = row_major_layout(ir, read->tensor);
     const Expr *offset = read_offset(ir, read, &layout);
     if (offset->poly || !is_known_ahead(ir, sweep, offset) ||
@@ -173,7 +181,7 @@ static void prefetch_gathered_rows(Context *context, Nest *nest) {
             (*read)->op == OP_READ ? index_choosing_rows(context, nest, *read) : NULL;
         if (index) {
             double row_bytes =
-                poly_estimate(nest->spread_index->extent) * type_bytes((*read)->type);
+                poly_estimate(lane_index_of(nest, sweep)->extent) * type_bytes((*read)->type);
             int64_t rows = (int64_t)ceil(bytes_ahead / fmax(row_bytes, CACHE_LINE_BYTES));
             const Poly *ahead =
                 poly_apply(ir, OP_MIN, poly_offset(ir, poly_symbol(ir, index), rows),
@@ -189,7 +197,8 @@ void choose_cache_hints(Context *context, Nest *nest, const Storage *storage) {
     if (context->level < OPTIMIZE_FULLY || target_has_groups(context->target)) {
         return;
     }
-    if (nest->sweeps.count == 1 && nest->spread_index && !nest_is_sequential(nest)) {
+    if (nest->sweeps.count == 1 && lane_index_of(nest, nest->sweeps.items[0]) &&
+        !nest_is_sequential(nest)) {
         prefetch_gathered_rows(context, nest);
     }
     if (!outgrows_caches(context, nest->work.bytes)) {

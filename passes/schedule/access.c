@@ -73,3 +73,12 @@ int short_stride(Ir *ir, const Expr *offset, const Symbol *lane, bool is_store) 
     }
     return is_store && stride != -1 ? 0 : (int)stride;
 }
+
+bool is_transposed(Ir *ir, const Expr *read, const Symbol *lane, const Symbol *column) {
+    Layout layout = row_major_layout(ir, read->tensor);
+    const Expr *offset = read_offset(ir, read, &layout);
+    const Poly *step = offset->poly ? poly_coefficient(ir, offset->poly, column) : NULL;
+    return step && poly_equals(step, 1) && expr_is_true(read_guard(read)) &&
+           access_pattern(ir, offset, lane, symbols_only(ir, lane)) == ACCESS_SCATTERED &&
+           short_stride(ir, offset, lane, false) == 0;
+}

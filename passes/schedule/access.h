@@ -23,3 +23,8 @@ AccessPattern access_pattern(Ir *ir, const Expr *offset, const Symbol *lane,
 // The step from lane to lane of a scattered offset, if whole vectors and a shuffle can do that
 // access; otherwise 0.
 int short_stride(Ir *ir, const Expr *offset, const Symbol *lane, bool is_store);
+
+// A read in row-major memory that is far apart from lane to lane, and consecutive along `column`,
+// can be loaded for this many columns at once and transposed in registers.
+enum { BLOCK_COLUMNS = 4 };
+bool is_transposed(Ir *ir, const Expr *read, const Symbol *lane, const Symbol *column);

@@ -5,7 +5,7 @@
 #include "passes/schedule/blocks.h"
 #include "passes/schedule/readers.h"
 #include "passes/schedule/regions.h"
-#include "passes/schedule/tiles.h"
+#include "passes/schedule/runs.h"
 
 #include <math.h>
 
@@ -62,6 +62,18 @@ static void consider_blocks(const Estimator *outer, const Nest *unresolved, Arra
     }
 }
 
+static void consider_runs(const Estimator *estimator, Arena *arena, const Nest *nest,
+                          Arrangement *best) {
+    Nest tried;
+    if (tile_channels(estimator->ir, arena, nest, &tried)) {
+        consider(estimator, &tried, DID_CHANNELS, best);
+    }
+    for (int i = 0; i < nest->grid.count - 1; i++) {
+        tried = tile_columns(estimator->ir, arena, nest, i);
+        consider(estimator, &tried, DID_TRANSPOSED, best);
+    }
+}
+
 static bool find_best(const Estimator *estimator, Arena *arena, const Nest *nest,
                       Arrangement *best) {
     *best = (Arrangement){.nest = *nest, .kind = OPTIMIZATION_COUNT};
@@ -72,9 +84,15 @@ static bool find_best(const Estimator *estimator, Arena *arena, const Nest *nest
         }
     }
     best->work = estimate_nest(estimator, &best->nest);
-    if (best->kind != DID_TILED && best->work.reducer_steps >= FEWEST_STEPS_FOR_BLOCKS &&
-        !target_has_groups(estimator->target) && !nest_is_sequential(nest)) {
+    if (best->kind == DID_TILED || target_has_groups(estimator->target) ||
+        nest_is_sequential(nest)) {
+        return true;
+    }
+    if (best->work.reducer_steps >= FEWEST_STEPS_FOR_BLOCKS) {
         consider_blocks(estimator, nest, best);
+    } else if (best->work.is_wasteful && best->work.reducer_steps == 0 && nest->sweeps.count == 1 &&
+               nest->grid.count > 1) {
+        consider_runs(estimator, arena, nest, best);
     }
     return true;
 }

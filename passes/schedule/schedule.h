@@ -51,6 +51,7 @@ typedef struct {
     ARRAY(Reach) reaches; // until there are tiles: indices that stand in for those of the grid
     bool is_packing;      // it has one stage, which a panel added
     ExprList prefetches;  // reads that other sweeps will make, to be fetched along the way
+    int merged_lanes;     // if its last two loops are spread as one; otherwise 0
 } Sweep;
 
 // The cost model's account of one dispatch.
@@ -61,6 +62,7 @@ typedef struct {
     double scratch_bytes; // that one task holds
     double reducer_steps; // the terms of all reducers
     int lanes;            // along the grid, each with scratch of its own; or 1
+    bool is_wasteful;     // whether lanes along the grid's last index would be gathered, or idle
     double tasks;         // that could run side by side
 } Work;
 

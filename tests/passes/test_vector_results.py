@@ -35,7 +35,6 @@ PROGRAMS = {
             old = y; y = new
         }""",
     ),
-    "transposed": ("i32", "", "t[j, i] = scan[j](s = 0, s + x[i, j]); y[i, j] = t[j, i] + x[i, j]"),
 }
 
 
@@ -69,3 +68,15 @@ def test_estimated_root_is_accurate(tmp_path, count):
     np.save(x, values)
     dcg("run", source, "--device", "cpu", "--in", f"x={x}", "--out", f"y={y}")
     np.testing.assert_array_max_ulp(np.load(y), (1 / np.sqrt(np.float64(values))).astype(np.float32), 1)
+
+
+@pytest.mark.parametrize("element", ["u8", "i16", "f32", "f64"])
+def test_transposition_moves_every_element(tmp_path, element):
+    source, module, x, y = (tmp_path / file for file in ("g.dcg", "g.dcgx", "x.npy", "y.npy"))
+    source.write_text(f"graph g(x: {element}[H, W]) -> (y: {element}[W, H]) {{ y[i, j] = x[j, i] }}")
+    dcg("compile", source, "-o", module, "--cpu", "native")
+    for size in [(1, 1), (64, 4), (67, 263), (130, 3)]:
+        values = np.random.default_rng(1).integers(0, 256, size).astype(f"{element[0]}{int(element[1:]) // 8}")
+        np.save(x, values)
+        dcg("run", module, "--in", f"x={x}", "--out", f"y={y}")
+        np.testing.assert_array_equal(np.load(y), values.T)

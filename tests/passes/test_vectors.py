@@ -23,13 +23,29 @@ def test_index_of_a_fixed_size_has_32_bit_lanes(emit):
     assert "vpaddq" not in code and "vcvtdq2ps" in code
 
 
-@pytest.mark.parametrize(("subscript", "stride"), [("2 * i", 2), ("3 * i + 1", 3), ("4095 - i", -1)])
-def test_short_stride_is_not_a_gather(emit, subscript, stride):
+@pytest.mark.parametrize("subscript", ["2 * i", "3 * i + 1", "4095 - i"])
+def test_short_stride_is_not_a_gather(emit, subscript):
     kernels = emit("kernels", f"graph g(x: f32[4096]) -> (y: f32[1024]) {{ y[i] = x[{subscript}] }}")
-    assert f"stride {stride}" in kernels and "lane_number" not in kernels
+    assert "shuffle" in kernels and "lane_number" not in kernels
 
 
 @pytest.mark.parametrize(("rows", "count"), [(100000, 1), (100, 0)])
 def test_rows_of_a_large_table_are_fetched_ahead(emit, rows, count):
     source = f"graph g(t: f32[{rows}, 16], ids: i32[N]) -> (y: f32[N, 16]) {{ y[i, d] = t[ids[i], d] }}"
     assert emit("kernels", source).count("prefetch @t") == count
+
+
+@pytest.mark.parametrize("sizes", [(), ("--dim", "W=1001")])
+@pytest.mark.parametrize("edge", ["clamp", "wrap", "mirror", "zero"])
+@pytest.mark.parametrize(("channels", "c"), [("", ""), (", 3", ", c")])
+def test_stencil_has_no_gathers_and_no_masks(emit, channels, c, edge, sizes):
+    source = f"""graph g(x: f32[H, W{channels}]) -> (y: f32[H, W{channels}]) {{
+        y[i, j{c}] = x.{edge}[i, j - 1{c}] + x.{edge}[i, j + 2{c}]
+    }}"""
+    kernels = emit("kernels", source, *sizes)
+    assert "f32x16 = load" in kernels and "lane_number" not in kernels
+
+
+def test_transposition_is_done_in_registers(emit):
+    kernels = emit("kernels", "graph g(x: f32[512, 512]) -> (y: f32[512, 512]) { y[i, j] = x[j, i] }")
+    assert "f32x4 = load" in kernels and "shuffle" in kernels
