@@ -21,6 +21,8 @@ static const double OPTIMISING_SECONDS_PER_BYTE = 1e-5;
 
 enum { MAX_ARGUMENTS = 64 };
 
+static const char INCLUDE_THREAD[] = "-include" STAND_INS_FOLDER "/fibers/thread.h";
+
 static const char *const COMMON_FLAGS[] = {
     "-xc++",
     "-std=c++17",
@@ -35,7 +37,7 @@ static const char *const COMMON_FLAGS[] = {
     "-fno-asynchronous-unwind-tables",
     "-fsanitize=alignment,array-bounds,integer-divide-by-zero,shift,signed-integer-overflow",
     "-fsanitize-trap=all",
-    "-include" STAND_INS_FOLDER "/fibers/thread.h",
+    INCLUDE_THREAD,
     NULL,
 };
 
