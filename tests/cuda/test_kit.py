@@ -54,7 +54,7 @@ def test_it_checks_and_times(simulation, kit):
 def test_a_wrong_result_and_a_lost_module_fail_it(simulation, kit):
     script = kit / "bench/suite.py"
     script.write_text(script.read_text() + '\nWORKLOADS["nbody"].tol = -1\n')
-    next((kit / "modules/cuda").glob("*.dcgx")).unlink()
+    next((kit / "modules/cuda").glob("*.gz")).unlink()
     assert check(simulation, kit).returncode == 1
     summary = (kit / "summary.md").read_text()
     assert "nbody: its results differ" in summary and "there is no module" in summary and "FAILED" in summary

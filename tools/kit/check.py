@@ -62,6 +62,8 @@ def output_of(words: list[str | Path], deadline: float) -> str:
 
 def build_if_foreign() -> None:
     try:
+        if not os.access(DCG_RUN, os.X_OK):  # some ways of copying lose the permission
+            DCG_RUN.chmod(0o755)
         subprocess.run([DCG_RUN, "--version"], capture_output=True, check=True)
     except (OSError, subprocess.CalledProcessError):
         print("Building dcg-run for this machine", flush=True)
