@@ -20,7 +20,7 @@ MAX_BYTES = 50_000_000
 JOBS = os.cpu_count() or 1
 
 # A workload's results on a GPU are held to those of the same module on the machine's CPU.
-CPUS = "x86-64-v3,x86-64,arm64"
+CPUS = "x86-64-v3,x86-64,arm64,arm64-macos"
 
 # What dcg-run is built from, less the files that only `dcg` has.
 SOURCE_FOLDERS = ["support", "formats", "runtime", "compiler/include", "tools/cli"]
