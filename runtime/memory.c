@@ -62,62 +62,67 @@ dcg_status dcgrt_wrap(DeviceState *state, void *handle, uint64_t bytes, Memory *
     return status;
 }
 
-// ---- Transfers. Each has either a source or a destination on the host.
+// ---- Transfers
 
-static dcg_status transfer_piece(DeviceState *state, Region piece, const char *source,
-                                 char *destination, dcg_error *error) {
+typedef struct {
+    Region region;
+    char *host; // as many bytes
+    bool is_upload;
+} Transfer;
+
+static dcg_status transfer_piece(DeviceState *state, Transfer piece, dcg_error *error) {
+    Queue *queue = state->transfer_queue;
     const Memory *staging = &state->transfer_staging;
-    Region staged = region_of(staging, 0, piece.bytes);
-    if (source) {
-        memcpy(staging->mapped, source, piece.bytes);
+    Region staged = region_of(staging, 0, piece.region.bytes);
+    dcgrt_begin_run(queue, NULL);
+    if (piece.is_upload) {
+        memcpy(staging->mapped, piece.host, staged.bytes);
+        TRY(dcgrt_queue_copy(queue, piece.region, staged, error));
+        return dcgrt_finish(queue, error);
     }
-    TRY(dcgrt_queue_copy(state->transfer_queue, source ? piece : staged, source ? staged : piece,
-                         error));
-    TRY(dcgrt_finish(state->transfer_queue, error));
-    if (destination) {
-        memcpy(destination, staging->mapped, piece.bytes);
-    }
+    TRY(dcgrt_queue_copy(queue, staged, piece.region, error));
+    TRY(dcgrt_finish(queue, error));
+    memcpy(piece.host, staging->mapped, staged.bytes);
     return DCG_OK;
 }
 
-static dcg_status transfer_pieces(DeviceState *state, Region region, const char *source,
-                                  char *destination, dcg_error *error) {
+static dcg_status transfer_pieces(DeviceState *state, Transfer whole, dcg_error *error) {
     if (!state->transfer_queue) {
         TRY(dcgrt_create_queue(state, NULL, 0, &state->transfer_queue, error));
     }
-    uint64_t most = region.bytes < TRANSFER_PIECE_BYTES ? region.bytes : TRANSFER_PIECE_BYTES;
+    uint64_t bytes = whole.region.bytes;
+    uint64_t most = bytes < TRANSFER_PIECE_BYTES ? bytes : TRANSFER_PIECE_BYTES;
     TRY(dcgrt_reserve(state, MEMORY_MAPPED, most, "a transfer", &state->transfer_staging, error));
-    for (uint64_t done = 0; done < region.bytes; done += most) {
-        Region piece = region;
-        piece.address += done;
-        piece.bytes = region.bytes - done < most ? region.bytes - done : most;
-        dcgrt_begin_run(state->transfer_queue, NULL);
-        TRY(transfer_piece(state, piece, source ? source + done : NULL,
-                           destination ? destination + done : NULL, error));
+    for (uint64_t done = 0; done < bytes; done += most) {
+        Transfer piece = whole;
+        piece.host += done;
+        piece.region.address += done;
+        piece.region.bytes = bytes - done < most ? bytes - done : most;
+        TRY(transfer_piece(state, piece, error));
     }
     return DCG_OK;
 }
 
-static dcg_status transfer(DeviceState *state, Region region, const char *source, char *destination,
-                           dcg_error *error) {
-    if (region.bytes == 0) {
+static dcg_status perform(DeviceState *state, Transfer transfer, dcg_error *error) {
+    if (transfer.region.bytes == 0) {
         return DCG_OK;
     }
     if (state->device->driver->runs_on_host) {
-        char *resident = host_pointer(&region);
-        memmove(source ? resident : destination, source ? source : resident, region.bytes);
+        char *resident = transfer.region.memory->mapped + region_offset(&transfer.region);
+        memmove(transfer.is_upload ? resident : transfer.host,
+                transfer.is_upload ? transfer.host : resident, transfer.region.bytes);
         return DCG_OK;
     }
     pthread_mutex_lock(&state->transfer_lock);
-    dcg_status status = transfer_pieces(state, region, source, destination, error);
+    dcg_status status = transfer_pieces(state, transfer, error);
     pthread_mutex_unlock(&state->transfer_lock);
     return status;
 }
 
 dcg_status dcgrt_write(DeviceState *state, Region region, const void *source, dcg_error *error) {
-    return transfer(state, region, source, NULL, error);
+    return perform(state, (Transfer){region, (char *)source, true}, error);
 }
 
 dcg_status dcgrt_read(DeviceState *state, Region region, void *destination, dcg_error *error) {
-    return transfer(state, region, NULL, destination, error);
+    return perform(state, (Transfer){region, destination, false}, error);
 }
