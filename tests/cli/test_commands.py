@@ -216,7 +216,7 @@ def test_devices(shell):
         recommended_max_working_set_size registry_id""".split()
     )
     assert (cpu["backend"], cpu["has_unified_memory"], cpu["registry_id"]) == ("cpu", True, None)
-    assert cpu["device_name"] in shell.succeeds("dcg devices")
+    assert cpu["device_name"] in shell.succeeds("dcg devices --device cpu")
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,8 @@ static const char GATHER[] = "graph gather(table: u8[V], ids: i64[N]) -> (y: u8[
 
 static void options_are_checked_and_take_effect(void **state) {
     Fixture *f = *state;
-    assert_int_equal(dcg_context_device_at(f->context, 0)->threads, 4);
+    load_source(f, GATHER);
+    assert_int_equal(dcg_module_describe(f->module)->device->threads, 4);
     dcg_options *options = NULL;
     assert_succeeds(f, dcg_options_create(&options, &f->error));
     for (size_t i = 0; dcg_option_at(i); i++) {

@@ -126,7 +126,7 @@ static void code_for_a_device_keeps_inside_its_limits(void **state) {
     Device *gpu = add_mock_gpu(&mock.metal, APPLE8);
     gpu->info.max_threadgroup_size = 100;
     gpu->max_groups = 3;
-    gpu->max_shared_bytes = 1024;
+    gpu->max_shared_bytes = 16 << 10;
     gpu->subgroup_threads = 8;
     forget_the_cpu(f);
     assert_succeeds(
