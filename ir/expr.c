@@ -93,7 +93,7 @@ static const Expr *intern(Ir *ir, Expr fields) {
     text_append_bytes(key, (const void *)fields.operands, operand_bytes);
     text_append_bytes(key, (const void *)fields.binders, binder_bytes);
 
-    Expr *expr = table_get(&ir->exprs, key->bytes, key->size);
+    Expr *expr = FIND_INTERNED(ir, exprs, key->bytes, key->size);
     if (!expr) {
         expr = arena_copy(ir->arena, &fields, sizeof fields);
         expr->id = ++ir->last_id;

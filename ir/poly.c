@@ -12,7 +12,7 @@ enum { UNKNOWN_EXTENT_ESTIMATE = 32 };
 
 static const Monomial *intern_monomial(Ir *ir, const Atom *const *factors, int degree) {
     size_t size = (size_t)degree * sizeof *factors;
-    Monomial *monomial = table_get(&ir->monomials, (const void *)factors, size);
+    Monomial *monomial = FIND_INTERNED(ir, monomials, (const void *)factors, size);
     if (!monomial) {
         monomial = NEW(ir->arena, Monomial);
         const void *copy = arena_copy(ir->arena, (const void *)factors, size);
@@ -43,7 +43,7 @@ static void account_for_term(Ir *ir, Poly *poly, Term term) {
 // The terms are in order of their monomials' ids, and none is 0.
 static const Poly *intern_poly(Ir *ir, const Term *terms, int count) {
     size_t size = (size_t)count * sizeof *terms;
-    Poly *poly = table_get(&ir->polys, terms, size);
+    Poly *poly = FIND_INTERNED(ir, polys, terms, size);
     if (!poly) {
         poly = NEW(ir->arena, Poly);
         *poly = (Poly){.id = ++ir->last_id,
@@ -82,7 +82,7 @@ static double estimate_operation(Opcode op, double a, double b) {
 static const Poly *intern_atom(Ir *ir, Atom fields) {
     const uintptr_t key[] = {fields.op, (uintptr_t)fields.symbol, (uintptr_t)fields.left,
                              (uintptr_t)fields.right};
-    Atom *atom = table_get(&ir->atoms, key, sizeof key);
+    Atom *atom = FIND_INTERNED(ir, atoms, key, sizeof key);
     if (!atom) {
         atom = arena_copy(ir->arena, &fields, sizeof fields);
         atom->id = ++ir->last_id;

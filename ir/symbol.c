@@ -50,7 +50,7 @@ static const SymbolSet *intern_set(Ir *ir, SymbolList list) {
         return symbols_none();
     }
     size_t size = (size_t)list.count * sizeof *list.items;
-    SymbolSet *set = table_get(&ir->symbol_sets, (const void *)list.items, size);
+    SymbolSet *set = FIND_INTERNED(ir, symbol_sets, (const void *)list.items, size);
     if (!set) {
         set = NEW(ir->arena, SymbolSet);
         *set = (SymbolSet){list.count, list.items};

@@ -87,6 +87,12 @@ void *table_get(const Table *table, const void *key, size_t size) {
                         : NULL;
 }
 
+void *table_get_either(const Table *first, const Table *second_or_null, const void *key,
+                       size_t size) {
+    void *value = table_get(first, key, size);
+    return value || !second_or_null ? value : table_get(second_or_null, key, size);
+}
+
 void table_put(Arena *arena, Table *table, const void *key, size_t size, const void *value) {
     if (2 * table->count >= table->capacity) {
         table_grow(arena, table);

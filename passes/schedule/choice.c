@@ -22,7 +22,10 @@ typedef struct {
 static double total_ns(const Chooser *chooser, const Nest *nest) {
     Arena *trials = chooser->estimator->trials;
     trials->on_exhaustion = chooser->index->ir->arena->on_exhaustion;
-    double time = arranged_ns(chooser->estimator, trials, nest);
+    Ir ir = ir_for_trial(chooser->estimator->ir, trials);
+    Estimator estimator = *chooser->estimator;
+    estimator.ir = &ir;
+    double time = arranged_ns(&estimator, trials, nest);
     arena_clear(trials);
     return nest->runs * time;
 }
