@@ -17,7 +17,7 @@ def may_refuse(device, program):
     nodes = s.walk((program.body, program.outputs), stop_at=())
     wide = (item for item in nodes if isinstance(item, s.Expression | s.Tensor) and item.type == "f64")
     if device == "vulkan":
-        return any(isinstance(item, s.Operation) and item.op in floats.MATH_FUNCTIONS for item in wide)
+        return any(isinstance(item, s.Operation) and item.op in (*floats.MATH_FUNCTIONS, "fma") for item in wide)
     return device == "metal" and any(wide)
 
 
