@@ -67,7 +67,8 @@ struct Node {
     // A scan that runs in chunks has one too, as its indices are not those of its result.
     const Expr *element;
     Opcode update_op;
-    bool is_unordered; // the update's points may all run at once, by atomics unless it is OP_NONE
+    const Symbol *chunk; // of an update or a scan that runs in chunks: the index that numbers them
+    bool is_unordered;   // the update's points may all run at once, by atomics unless it is OP_NONE
 
     HostCall *host;
     Repeat *repeat;

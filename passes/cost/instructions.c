@@ -540,14 +540,21 @@ static void record_grid(Counter *counter, const GridChoice *best) {
     }
 }
 
+// Lanes across the chunks of an update or a scan would store one by one, and leave too few tasks.
+static bool numbers_chunks(const Nest *nest, const Symbol *index) {
+    return nest->sweeps.items[0]->stages.items[0].node->chunk == index;
+}
+
 // A group's threads are numbered through the whole grid, which is along its last index, and have
 // no scratch of their own.
 static bool may_spread_grid(const Target *target, const Nest *nest, int position) {
     if (nest->spans.count > 0) {
         return false;
     }
-    return !target_has_groups(target) ||
-           (nest->sweeps.count == 1 && position == nest->grid.count - 1);
+    if (!target_has_groups(target)) {
+        return !numbers_chunks(nest, nest->grid.items[position]);
+    }
+    return nest->sweeps.count == 1 && position == nest->grid.count - 1;
 }
 
 void measure_instructions(const Estimator *estimator, const Nest *nest, Nest *chosen, Work *work) {

@@ -160,6 +160,7 @@ static void scan_each_chunk(const Splitting *splitting, const Tensor *carries, N
                                  expr_scan(ir, step, (States){1, states.symbols, &initial, &next}));
     node->element =
         expr_read(ir, node->result, read_subscripts(element), is_inside, EDGE_NONE, NULL);
+    node->chunk = chunk;
     node->indices = with_index(ir->arena, &node->indices, splitting->axis, chunk);
     node->indices.items[splitting->axis + 1] = step;
 }

@@ -18,6 +18,8 @@ enum {
     // result, and the most chunks, since one thread may have to combine them.
     THREAD_CHUNK_OPERATIONS = 64,
     MOST_COLUMN_CHUNKS = 1024,
+    // With fewer, neighbouring threads would not share whole memory transactions.
+    FEWEST_COLUMNS = 16,
     // Element-wise definitions through which a tensor is traced back to memory.
     DEEPEST_TRACE = 4,
 };
@@ -134,7 +136,7 @@ static Cut choose_cut(const Splitting *splitting, const Expr *reducer) {
     double each_term = 1 + count_operations(splitting->context->ir, reducer->operands[1]);
     const Tensor *matrix = tensor_read_in_columns(splitting, reducer);
     if (matrix && target_has_groups(splitting->context->target) &&
-        poly_estimate(LAST(splitting->node->indices)->extent) >= CACHE_LINE_BYTES / 4) {
+        poly_estimate(LAST(splitting->node->indices)->extent) >= FEWEST_COLUMNS) {
         return cut_for_threads(splitting, total, each_term);
     }
     Cut cut = {0};

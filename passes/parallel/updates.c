@@ -105,6 +105,7 @@ static Node *update_copies(const Privatising *privatising, const Copies *copies,
             ? expr_bool(ir, true)
             : expr_binary(ir, OP_LESS, expr_poly(ir, number), expr_poly(ir, total));
     update->source = empty;
+    update->chunk = copy;
     update->update_op = original->update_op;
     update->element = element_of_copy(ir, update->result, copy,
                                       expr_substitute(&point, original->element), is_a_point);
