@@ -12,7 +12,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from workloads import BENCH, WORKLOADS, draw_inputs, module_path  # noqa: E402
+from workloads import BENCH, WORKLOADS, case_flags, draw_inputs, module_path  # noqa: E402
 
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "tests" / "cases"
@@ -22,7 +22,7 @@ JOBS = os.cpu_count() or 1
 # A workload's results on a GPU are held to those of the same module on the machine's CPU.
 CPUS = "x86-64-v3,x86-64,arm64,arm64-macos"
 
-# What dcg-run is built from, less the files that only `dcg` has.
+# What dcg-run is built from.
 SOURCE_FOLDERS = ["support", "formats", "runtime", "compiler/include", "tools/cli"]
 
 
@@ -76,7 +76,7 @@ def compile_cases(kit: Path, options: argparse.Namespace, target: str) -> None:
     print(f"Compiling the cases for {target}", flush=True)
     words: list[str | Path] = [sys.executable, kit / "cases/run", "--dcg", options.dcg, "--module", target]
     words += ["--compile-into", kit / "modules" / target, f"--jobs={JOBS}"]
-    words += [f"--flags={' '.join(target_flags(options, target))}", *(["--without=f64"] if target == "metal" else [])]
+    words += [f"--flags={' '.join(target_flags(options, target))}", *case_flags(target)]
     if subprocess.run(words).returncode:
         sys.exit(f"the cases do not compile for {target}")
 

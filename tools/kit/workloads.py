@@ -1,4 +1,4 @@
-"""The benchmark's workloads, as the kit's scripts use them."""
+"""What packing the kit and running it agree on: the benchmark's workloads, and which cases a back end gets."""
 
 import importlib
 import runpy
@@ -24,3 +24,8 @@ def draw_inputs(name: str, is_small: bool) -> dict[str, Array]:
 
 def module_path(kit: Path, name: str, is_small: bool) -> Path:
     return kit / "modules" / ("small" if is_small else "full") / f"{name}.dcgx"
+
+
+def case_flags(backend: str) -> list[str]:
+    """Metal has no f64. Vulkan has no math functions of it, and a device may lack it altogether."""
+    return [] if backend == "cuda" else ["--without=f64"]
