@@ -195,17 +195,16 @@ static double access_cost(Counter *counter, Body *body, const Expr *read, bool i
         return 1;
     }
     AccessPattern pattern = access_pattern(ir, offset, body->lane, body->varying);
+    if (target_has_groups(counter->estimator->target)) {
+        return group_access_cost(counter->nest, read, offset, body->lane, pattern);
+    }
     if (body->column && !is_store && is_transposed(ir, read, body->lane, body->column)) {
         return TRANSPOSED_LOAD;
     }
     if (pattern == ACCESS_SCATTERED) {
         int stride = short_stride(ir, offset, body->lane, is_store);
-        bool shuffles = stride != 0 && expr_is_true(read_guard(read)) &&
-                        !target_has_groups(counter->estimator->target);
+        bool shuffles = stride != 0 && expr_is_true(read_guard(read));
         return shuffles ? 2 * abs(stride) : lane_by_lane(counter, body);
-    }
-    if (target_has_groups(counter->estimator->target)) {
-        return 1;
     }
     double load = pattern == ACCESS_UNIFORM && body->lane ? SHARED_LOAD : 1;
     return has_long_stride(ir, body, read, offset) ? 2 * load : load;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/cost/cost.h"
+#include "passes/schedule/access.h"
 
 // Adds `instructions`, `lanes` and `tasks`. Records the lanes that it assumed in `chosen`, unless
 // that is null.
@@ -20,6 +21,10 @@ void consider_product_tiles(const Estimator *estimator, const Nest *nest, Nest *
 // One evaluation of some expressions in lanes along an index, where those `known` cost nothing.
 double point_instructions(const Estimator *estimator, const ExprList *exprs, const Symbol *lane,
                           const ExprList *known);
+
+// The instructions of one access by a group, whose threads run along `lane` unless that is null.
+double group_access_cost(const Nest *nest, const Expr *access, const Expr *offset,
+                         const Symbol *lane, AccessPattern pattern);
 
 // The lanes of one vector of f32, or the threads of a group.
 int native_lanes(const Target *target);

@@ -21,7 +21,8 @@ enum {
 // In instructions.
 enum {
     TILE_START = 40,
-    SLAB_START = 40, // two barriers, and the wait at them
+    SLAB_START = 40,   // two barriers, and the wait at them
+    SHORTEST_LOAD = 2, // from a slab; a wider one takes one for each element
     LONGEST_UNROLLED_SWEEP = 64,
     FETCH = 4, // finding a term and putting it in shared memory, apart from its evaluation
 };
@@ -128,13 +129,15 @@ static bool fits(const Problem *problem, const ProductTiling *tiling) {
 }
 
 static double tile_instructions(const Problem *problem, const ProductTiling *tiling) {
-    int operands = tiling->sides[SIDE_ROWS].block + tiling->sides[SIDE_COLUMNS].block;
+    int rows = tiling->sides[SIDE_ROWS].block;
+    int columns = tiling->sides[SIDE_COLUMNS].block;
+    double operands = fmax(rows, SHORTEST_LOAD) + fmax(columns, SHORTEST_LOAD);
     // A loop over a block finds each sum by selecting among all that it might be.
-    int selects = tiling->unrolls_columns ? tiling->sides[SIDE_ROWS].block : operands;
+    int selects = tiling->unrolls_columns ? rows : rows + columns;
     double instructions = TILE_START + (block_area(tiling) * (problem->epilogue + selects));
     for (int i = 0; i < problem->product_count; i++) {
         const ProductCost *product = &problem->products[i];
-        int step = (block_area(tiling) * product->arithmetic) + operands;
+        double step = (block_area(tiling) * product->arithmetic) + operands;
         double slab = SLAB_START + (tiling->slab_depth * step);
         for (Side side = 0; side < SIDE_COUNT; side++) {
             slab += fetches_per_thread(problem, tiling, side) * product->fetch[side];

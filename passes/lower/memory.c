@@ -57,15 +57,14 @@ static int scratch_lanes(const Lowering *lowering) {
     return index && !target_has_groups(lowering->target) ? nest_lanes(lowering->nest, index) : 1;
 }
 
-// A tile's rows start on cache lines.
+// On a CPU, a tile's rows start on cache lines.
 static const Poly *scratch_axis_length(Lowering *lowering, const Stage *stage, int axis) {
     const Tensor *tensor = stage->node->result;
     const Span *span = stage_axis_span(lowering->nest, stage, axis);
-    if (!span) {
-        return tensor->shape[axis];
+    if (!span || axis < tensor->rank - 1 || target_has_groups(lowering->target)) {
+        return stage_axis_room(lowering->ir, lowering->nest, stage, axis);
     }
-    bool is_padded = axis == tensor->rank - 1 && !target_has_groups(lowering->target);
-    int64_t step = is_padded ? CACHE_LINE_BYTES / type_bytes(tensor->type) : 1;
+    int64_t step = CACHE_LINE_BYTES / type_bytes(tensor->type);
     return poly_constant(lowering->ir, (span->length + step - 1) / step * step);
 }
 

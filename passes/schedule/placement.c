@@ -3,6 +3,7 @@
 // readers, so the kernels are in a valid order by construction.
 #include "passes/schedule/arrange.h"
 #include "passes/schedule/choice.h"
+#include "passes/schedule/staging.h"
 #include "passes/schedule/strips.h"
 
 #include <math.h>
@@ -177,6 +178,7 @@ ActionList schedule_graph(Context *context) {
     FOR_EACH (draft, scheduler.drafts) {
         Nest *nest = &(*draft)->nest;
         finish_inlining(context->ir, &scheduler.index.inlined, nest);
+        stage_inputs(context, &scheduler.estimator, nest);
         flatten_loops(context, nest);
         arrange_nest(context, &scheduler.estimator, nest);
         context->counts[DID_PRODUCT_TILED] += nest->product_tiling != NULL;

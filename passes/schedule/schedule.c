@@ -176,15 +176,21 @@ bool is_sum_of_fused_products(Ir *ir, const Expr *reducer) {
     return term->op == OP_FMA && term->operands[2] == expr_real(ir, term->type, -0.0);
 }
 
+const Poly *stage_axis_room(Ir *ir, const Nest *nest, const Stage *stage, int axis) {
+    const Span *span = stage_axis_span(nest, stage, axis);
+    const Poly *room = span ? poly_constant(ir, span->length) : stage->node->result->shape[axis];
+    int64_t length = 0;
+    if (stage->is_padded && axis > 0 && poly_is_constant(room, &length)) {
+        return poly_constant(ir, length | 1);
+    }
+    return room;
+}
+
 const Poly *stage_elements_per_task(Ir *ir, const Nest *nest, const Stage *stage) {
-    const Tensor *tensor = stage->node->result;
     const Poly *count = poly_constant(ir, 1);
-    for (int axis = 0; axis < tensor->rank; axis++) {
-        const Span *span = stage_axis_span(nest, stage, axis);
-        if (span) {
-            count = poly_scale(ir, count, span->length);
-        } else if (!stage_axis_is_in_grid(nest, stage, axis)) {
-            count = poly_multiply(ir, count, tensor->shape[axis]);
+    for (int axis = 0; axis < stage->node->result->rank; axis++) {
+        if (!stage_axis_is_in_grid(nest, stage, axis)) {
+            count = poly_multiply(ir, count, stage_axis_room(ir, nest, stage, axis));
         }
     }
     return count;

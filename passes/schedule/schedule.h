@@ -22,6 +22,7 @@ typedef struct {
     // In scratch, only the elements of one grid point exist at a time. Otherwise it is in memory.
     bool in_scratch;
     bool is_streamed;    // past the caches, wherever whole lines are written
+    bool is_padded;      // its strides in scratch are odd, so that a column meets no bank twice
     bool is_copy;        // of an earlier stage of an unrolled sweep, for another point
     const Expr *element; // a READ of the place that is written; its guard says whether it is
     const Expr *value;
@@ -164,7 +165,8 @@ TensorList nest_inputs(Ir *ir, const Nest *nest);
 // Every subexpression of a sweep's roots.
 ExprList sweep_exprs(Arena *arena, const Sweep *sweep);
 
-// The elements of a stage's tensor that belong to one point of the grid.
+// The elements of a stage's tensor that a task has room for, along an axis and in all.
+const Poly *stage_axis_room(Ir *ir, const Nest *nest, const Stage *stage, int axis);
 const Poly *stage_elements_per_task(Ir *ir, const Nest *nest, const Stage *stage);
 
 bool stage_axis_is_in_grid(const Nest *nest, const Stage *stage, int axis);

@@ -18,8 +18,6 @@ enum {
     AMPLE_ROWS = 16,
     // Enough tasks that the last few to finish do not leave cores idle for long.
     TASKS_PER_CORE = 4,
-    // What each thread of a group computes of a full tile.
-    POINTS_PER_THREAD = 4,
 };
 
 static void add_spans(Arena *arena, const Nest *nest, Span own, Nest *tiled) {
@@ -103,24 +101,6 @@ static const int64_t *tile_lengths(Arena *arena, const Nest *nest, Shape shape) 
     return lengths;
 }
 
-static bool has_rows(const Nest *nest) {
-    for (int i = 0; i < nest->grid.count - 1; i++) {
-        if (nest_has_halo_along(nest, nest->grid.items[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static Shape largest_shape(const Target *target, const Nest *nest) {
-    if (!target_has_groups(target)) {
-        return (Shape){LONGEST_RUN, MOST_ROWS};
-    }
-    int64_t points = (int64_t)target->group_threads * POINTS_PER_THREAD;
-    int64_t side = INT64_C(1) << (ilogb((double)points) / 2);
-    return has_rows(nest) ? (Shape){points / side, side} : (Shape){points, 1};
-}
-
 static bool shrink(Shape *shape) {
     if (shape->rows <= AMPLE_ROWS && shape->run > RUN_STEP) {
         shape->run /= 2;
@@ -130,20 +110,20 @@ static bool shrink(Shape *shape) {
     return shape->rows > 0;
 }
 
-// Half of a cache is left for what streams through it, and half of a group's memory for reducers.
+// Half of a cache is left for what streams through it.
 static bool fits(const Estimator *estimator, Arena *arena, const Nest *tiled,
                  const ScratchSlots *slots) {
-    const Target *target = estimator->target;
-    bool has_groups = target_has_groups(target);
-    double bytes =
-        scratch_bytes(estimator->ir, arena, tiled, slots, has_groups ? AT_MOST : AT_HINTS);
-    return 2 * bytes <= (double)(has_groups ? target->shared_bytes : target->cache_bytes);
+    double bytes = scratch_bytes(estimator->ir, arena, tiled, slots, AT_HINTS);
+    return 2 * bytes <= (double)estimator->target->cache_bytes;
 }
 
 bool tile_around_halos(const Estimator *estimator, Arena *arena, const Nest *nest, Nest *tiled) {
     const Target *target = estimator->target;
+    if (target_has_groups(target)) {
+        return tile_for_groups(estimator, arena, nest, tiled);
+    }
     ScratchSlots slots = assign_scratch_slots(arena, target, estimator->inlined, nest);
-    Shape shape = largest_shape(target, nest);
+    Shape shape = {LONGEST_RUN, MOST_ROWS};
     do {
         *tiled = cut_into_tiles(estimator->ir, arena, nest, tile_lengths(arena, nest, shape));
         bool could_give_more = shape.rows > AMPLE_ROWS;
@@ -152,5 +132,5 @@ bool tile_around_halos(const Estimator *estimator, Arena *arena, const Nest *nes
             return true;
         }
     } while (shrink(&shape));
-    return !target_has_groups(target);
+    return true;
 }

@@ -14,3 +14,4 @@ Nest cut_into_tiles(Ir *ir, Arena *arena, const Nest *nest, const int64_t *lengt
 
 // Chooses tiles for a nest with halos. False if even the smallest are too large for a group.
 bool tile_around_halos(const Estimator *estimator, Arena *arena, const Nest *nest, Nest *tiled);
+bool tile_for_groups(const Estimator *estimator, Arena *arena, const Nest *nest, Nest *tiled);
