@@ -13,6 +13,8 @@ enum {
     LOOP_STEP = 1,
     // Starting a task, with the divisions that find its indices.
     TASK_START = 12,
+    // The same for a point of a group's tile, whose divisors are small constants.
+    POINT_IN_TILE = 6,
     // Starting a spread loop and its masked last step.
     SPREAD_START = 6,
     // Each round of combining a reducer's lanes.
@@ -444,7 +446,7 @@ static double sweep_cost(Counter *counter, const Nest *nest, Sweep *sweep) {
     if (nest->spans.count > 0 && target_has_groups(estimator->target)) {
         Body body = sweep_body(counter, spread_over(counter, start, LAST(inner)), sweep);
         double steps = ceil(expected_points_in(nest, &inner) / native_lanes(estimator->target));
-        return steps * (body.each_pass + TASK_START);
+        return steps * (body.each_pass + POINT_IN_TILE);
     }
     const Symbol *index = inner.items[--inner.count];
     start.changing = in_order ? NULL : symbols_only(estimator->ir, index);

@@ -181,6 +181,9 @@ const Poly *give_each_team_a_part(Lowering *lowering, KernelBuffer *buffer);
 // subgroup_scan.c
 void lower_scan_in_subgroup(Lowering *lowering, const Stage *stage);
 
+// group_tiles.c: opens two scopes, in which each thread is at one point of these inner indices.
+void open_points_of_tile(Lowering *lowering, const SymbolList *indices);
+
 // sweeps.c
 void lower_sweep(Lowering *lowering, const Sweep *sweep);
 

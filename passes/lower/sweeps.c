@@ -147,46 +147,9 @@ static void lower_inner_loops(Lowering *lowering, const Sweep *sweep, const Symb
     }
 }
 
-// Gives an index its place in the tile, and gives the condition for that to be inside its range.
-static Value bind_in_tile(Lowering *lowering, const Symbol *index, Value place) {
-    const Span *span = nest_span(lowering->nest, index);
-    if (span) {
-        Value origin = lower_poly(lowering, span_origin(lowering->ir, span));
-        place = emit_binary(lowering, OP_ADD, origin, place);
-    }
-    LAST(*lowering->scope->block)->name = index->name;
-    bind_value(lowering, index, place);
-    Value is_inside = emit_binary(lowering, OP_LESS, place, lower_poly(lowering, index->extent));
-    if (span && span->first < 0) {
-        Value has_begun = emit_binary(lowering, OP_LESS_EQUAL, emit_index(lowering, 0), place);
-        is_inside = emit_binary(lowering, OP_AND, has_begun, is_inside);
-    }
-    return is_inside;
-}
-
 // A tile's rows are shorter than a group, so its threads run on through all of them.
 static void lower_tile_in_group(Lowering *lowering, const Sweep *sweep, const SymbolList *inner) {
-    Ir *ir = lowering->ir;
-    const Poly *count = poly_constant(ir, 1);
-    FOR_EACH (index, *inner) {
-        count = poly_multiply(ir, count, points_in_task(ir, lowering->nest, *index));
-    }
-    Value thread = emit_nullary(lowering, OP_THREAD);
-    Value end = lower_poly(lowering, count);
-    Value point = open_for(lowering, "point", thread, end,
-                           emit_index(lowering, lowering->kernel->group_threads));
-    lowering->scope->threads_differ = true;
-    Value is_inside = NULL;
-    for (int i = inner->count - 1; i >= 0; i--) {
-        const Poly *points = points_in_task(ir, lowering->nest, inner->items[i]);
-        Value length =
-            poly_equals(points, 0) ? emit_index(lowering, 1) : lower_poly(lowering, points);
-        Value place = emit_binary(lowering, OP_REMAINDER, point, length);
-        Value own = bind_in_tile(lowering, inner->items[i], place);
-        is_inside = is_inside ? emit_binary(lowering, OP_AND, is_inside, own) : own;
-        point = emit_binary(lowering, OP_QUOTIENT, point, length);
-    }
-    open_if(lowering, is_inside);
+    open_points_of_tile(lowering, inner);
     lower_point(lowering, sweep);
     close_scope(lowering);
     close_scope(lowering);

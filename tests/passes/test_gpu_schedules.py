@@ -101,3 +101,36 @@ def test_rows_that_are_proven_aligned_need_no_second_loop(emit):
     source = "graph main(x: f32[R, C], b: f32[C]) -> (y: f32[R, C]) { y = x + b }"
     assert emit("cuda", source, *H100, "--dim", "C=768").count("for (") == 1
     assert emit("cuda", source, *H100).count("for (") == 2
+
+
+def staged(graph):
+    return [name for name in graph["placements"] if name.endswith(".tile")]
+
+
+@pytest.mark.parametrize("gpu", [H100, APPLE])
+@pytest.mark.parametrize(
+    ("value", "tiles"),
+    [
+        ("a[j, i] + b[i, j]", ["a.tile"]),
+        ("a[j, i] * b[j, i]", ["a.tile", "b.tile"]),
+        ("sum[p < 5, q < 5](a.clamp[i + p - 2, j + q - 2]) + b[i, j]", ["a.tile"]),
+        ("a[i, j] + b[i, 0]", []),
+        ("a.zero[i, j + 1] + b[i, j]", []),
+    ],
+)
+def test_inputs_that_threads_share_are_staged(report, gpu, value, tiles):
+    source = f"graph main(a: f32[N, N], b: f32[N, N]) -> (y: f32[N, N]) {{ y[i < N, j < N] = {value} }}"
+    assert staged(report(source, *gpu, *hints(N=4096))) == tiles
+
+
+def test_a_transposed_tile_has_an_odd_stride(emit):
+    source = "graph main(x: f32[C, R]) -> (y: f32[R, C]) { y[r, c] = x[c, r] }"
+    (length,) = re.findall(r"__shared__ f32 \w+\[(\d+)\]", emit("cuda", source, *H100, *hints(R=4096, C=4096)))
+    assert int(length) == 32 * 65
+
+
+@pytest.mark.parametrize("gpu", [H100, APPLE])
+@pytest.mark.parametrize("workload", ["harris", "sharpen"])
+def test_a_chain_of_stencils_is_one_tiled_kernel(report, gpu, workload):
+    (kernel,) = report((BENCH / f"{workload}.dcg").read_text(), *gpu, *hints(H=2160, W=3840))["kernels"]
+    assert "_tile" in kernel["schedule"]
