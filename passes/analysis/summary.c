@@ -49,7 +49,7 @@ static const char *describe_loops(const Context *context, const Nest *nest) {
         text_format(&text, "; %d lanes along %s", nest_lanes(nest, nest->spread_index),
                     nest->spread_index->name);
     }
-    if (nest->team_threads > 0 && !nest->task_is_thread) {
+    if (nest->team_threads > 0 && !nest->task_is_thread && nest->spans.count == 0) {
         text_format(&text, "; %d threads in each, to suit its longest loop", nest->team_threads);
     }
     if (nest->strips) {

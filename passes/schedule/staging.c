@@ -14,7 +14,7 @@ typedef struct {
     const Tensor *input;
     Readers readers;
     Sweep sweep;
-    int position;       // in the grid, of the index that the latest axis follows
+    int latest;         // the last position in the grid that an axis follows
     bool is_transposed; // its axes follow the grid in another order
 } Copy;
 
@@ -75,14 +75,27 @@ static bool follow_index(Copy *copy, int axis, const Symbol *along) {
 static bool follow_axis(Copy *copy, int axis) {
     for (int position = 0; position < copy->nest->grid.count; position++) {
         if (follow_index(copy, axis, copy->nest->grid.items[position])) {
-            copy->is_transposed |= position < copy->position;
-            copy->position = position;
+            copy->is_transposed |= position < copy->latest;
+            copy->latest = position > copy->latest ? position : copy->latest;
             return true;
         }
     }
     const Poly *extent = copy->input->shape[axis];
     PUSH(copy->ir->arena, copy->sweep.indices, symbol_index(copy->ir, "channel", extent));
     return is_short(extent);
+}
+
+// Only a window or a transposition has anything to gain, and only if the threads run along it.
+static bool may_gain(const Copy *copy) {
+    bool is_window = false;
+    FOR_EACH (reach, copy->sweep.reaches) {
+        is_window |= reach->offsets.low < reach->offsets.high;
+    }
+    bool is_broadcast = false;
+    for (int later = copy->latest + 1; later < copy->nest->grid.count; later++) {
+        is_broadcast |= !is_short(copy->nest->grid.items[later]->extent);
+    }
+    return copy->sweep.reaches.count > 0 && (is_window || copy->is_transposed) && !is_broadcast;
 }
 
 static const Expr *read_the_copy(void *opaque, const Expr *expr) {
@@ -139,7 +152,7 @@ static void try_staging(Context *context, const Estimator *estimator, Nest *nest
             return;
         }
     }
-    if (copy.sweep.reaches.count == 0) {
+    if (!may_gain(&copy)) {
         return;
     }
     Nest staged = with_copy(&copy);

@@ -104,7 +104,7 @@ def test_rows_that_are_proven_aligned_need_no_second_loop(emit):
 
 
 def staged(graph):
-    return [name for name in graph["placements"] if name.endswith(".tile")]
+    return sorted(name for name in graph["placements"] if name.endswith(".tile"))
 
 
 @pytest.mark.parametrize("gpu", [H100, APPLE])
@@ -115,6 +115,7 @@ def staged(graph):
         ("a[j, i] * b[j, i]", ["a.tile", "b.tile"]),
         ("sum[p < 5, q < 5](a.clamp[i + p - 2, j + q - 2]) + b[i, j]", ["a.tile"]),
         ("a[i, j] + b[i, 0]", []),
+        ("a[i, j] + sum[p < 9](b.zero[0, i + p])", []),
         ("a.zero[i, j + 1] + b[i, j]", []),
     ],
 )
