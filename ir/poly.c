@@ -125,7 +125,7 @@ const Poly *poly_opaque(Ir *ir, Opcode op, const Poly *left, const Poly *right) 
                                   .estimate = estimate});
 }
 
-// A polynomial being built.
+// A polynomial being built. It is too large to clear each time, so only `count` starts at 0.
 typedef struct {
     Term terms[MAX_TERMS];
     int count;
@@ -166,6 +166,10 @@ static bool multiply_terms(Ir *ir, Term a, Term b, Term *product) {
         __builtin_mul_overflow(a.coefficient, b.coefficient, &product->coefficient)) {
         return false;
     }
+    if (left->degree == 0 || right->degree == 0) {
+        product->monomial = left->degree == 0 ? right : left;
+        return true;
+    }
     const Atom *factors[MAX_DEGREE] = {0};
     for (int i = 0, j = 0; i + j < degree;) {
         bool left_is_next = j == right->degree ||
@@ -199,6 +203,9 @@ static bool divide_terms(Ir *ir, Term a, Term b, Term *quotient) {
 }
 
 const Poly *poly_add(Ir *ir, const Poly *a, const Poly *b) {
+    if (a->term_count == 0 || b->term_count == 0) {
+        return a->term_count == 0 ? b : a;
+    }
     Sum sum;
     sum.count = a->term_count;
     memcpy(sum.terms, a->terms, (size_t)a->term_count * sizeof(Term));
@@ -211,7 +218,11 @@ const Poly *poly_add(Ir *ir, const Poly *a, const Poly *b) {
 }
 
 const Poly *poly_multiply(Ir *ir, const Poly *a, const Poly *b) {
-    Sum sum = {0};
+    if (poly_equals(a, 1) || poly_equals(b, 1)) {
+        return poly_equals(a, 1) ? b : a;
+    }
+    Sum sum;
+    sum.count = 0;
     for (int i = 0; i < a->term_count; i++) {
         for (int j = 0; j < b->term_count; j++) {
             Term product;
@@ -229,16 +240,17 @@ const Poly *poly_subtract(Ir *ir, const Poly *a, const Poly *b) {
 }
 
 const Poly *poly_offset(Ir *ir, const Poly *a, int64_t addend) {
-    return poly_add(ir, a, poly_constant(ir, addend));
+    return addend == 0 ? a : poly_add(ir, a, poly_constant(ir, addend));
 }
 
 const Poly *poly_scale(Ir *ir, const Poly *a, int64_t factor) {
-    return poly_multiply(ir, a, poly_constant(ir, factor));
+    return factor == 1 ? a : poly_multiply(ir, a, poly_constant(ir, factor));
 }
 
 Split poly_split(Ir *ir, const Poly *poly, Term divisor) {
-    Sum quotient = {0};
-    Sum rest = {0};
+    Sum quotient;
+    Sum rest;
+    quotient.count = rest.count = 0;
     for (int i = 0; i < poly->term_count; i++) {
         // Distinct terms have distinct quotients, so neither sum can overflow.
         Term part;

@@ -82,15 +82,19 @@ static void table_grow(Arena *arena, Table *table) {
     }
 }
 
+static void *value_in(const Table *table, const void *key, size_t size, size_t hash) {
+    return table->count ? (void *)table_find(table, key, size, hash)->value : NULL;
+}
+
 void *table_get(const Table *table, const void *key, size_t size) {
-    return table->count ? (void *)table_find(table, key, size, XXH3_64bits(key, size))->value
-                        : NULL;
+    return value_in(table, key, size, XXH3_64bits(key, size));
 }
 
 void *table_get_either(const Table *first, const Table *second_or_null, const void *key,
                        size_t size) {
-    void *value = table_get(first, key, size);
-    return value || !second_or_null ? value : table_get(second_or_null, key, size);
+    size_t hash = XXH3_64bits(key, size);
+    void *value = value_in(first, key, size, hash);
+    return value || !second_or_null ? value : value_in(second_or_null, key, size, hash);
 }
 
 void table_put(Arena *arena, Table *table, const void *key, size_t size, const void *value) {
