@@ -24,9 +24,9 @@ DCG_RUN = KIT / "bin" / "dcg-run"
 # Starting a GPU's driver takes longer than most cases, and several processes can do that at once.
 JOBS = min(os.cpu_count() or 1, 8)
 
-# When each phase must be over, as a share of the time allowed. The peers compile while the cases run, and start on
-# no new workload after PEERS_START.
-RESULTS_END, PEERS_START, CASES_END, PEERS_END, TIMING_END = 0.3, 0.55, 0.7, 0.7, 0.96
+# When each phase must be over, as a share of the time allowed. The peers compile while the cases run. They are
+# interrupted at PEERS_STOP, and given up at PEERS_END.
+RESULTS_END, PEERS_STOP, CASES_END, PEERS_END, TIMING_END = 0.3, 0.65, 0.7, 0.7, 0.96
 
 
 @dataclass
@@ -132,7 +132,7 @@ class Check:
         servers = []
         for peer in self.options.peers:
             shares = min(len(names), max(1, JOBS // 2) if peer == "torch.compile" else 1)
-            servers += [Server(peer, names[i::shares], self.folder, self.deadline(PEERS_START)) for i in range(shares)]
+            servers += [Server(peer, names[i::shares], self.folder, self.deadline(PEERS_STOP)) for i in range(shares)]
         return servers
 
     def time_workload(self, name: str, servers: list[Server]) -> None:
@@ -187,14 +187,14 @@ def table_of_times(findings: Findings, peers: list[str]) -> list[str]:
 def summarise(findings: Findings, options: argparse.Namespace) -> str:
     lines = [f"# dcg on {findings.device}", "", f"Cases: {findings.cases}.", ""]
     lines += [f"- {peer} {place}" for peer, place in findings.places.items()]
-    lines += [f"- {peer} was not run" for peer in PACKAGES if peer not in findings.places]
+    lines += [f"- {peer} is not installed, or was left out" for peer in PACKAGES if peer not in options.peers]
     lines += [
         "",
         f"Times are medians in ms, of blocking calls at {'small' if options.small else 'full'} sizes with the data on",
         "the device, and with TF32 off. All results were first held to dcg's on the CPU. Where every peer has a time,",
         "the ratio is the fastest one's over dcg's.",
         "",
-        *table_of_times(findings, list(findings.places)),
+        *table_of_times(findings, options.peers),
     ]
     for title, items in (("Failures", findings.problems), ("Peers", findings.notes)):
         lines += ["", f"## {title}", "", *(f"- {item}" for item in items)] if items else []

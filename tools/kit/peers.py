@@ -3,6 +3,7 @@
 import importlib.util
 import multiprocessing
 import os
+import signal
 import statistics
 import time
 from collections.abc import Callable
@@ -83,16 +84,23 @@ def times_of(step: Step, seconds: float, least_runs: int) -> list[float]:
     return times
 
 
+def run_out_of_time(*_: object) -> None:
+    raise TimeoutError("there was no time left to prepare it")
+
+
 def serve(peer: str, names: list[str], folder: Path, deadline: float, pipe: Connection) -> None:
     """Prepares what it can by the deadline, says how that went, and then answers each name with its time in ms."""
     steps, faults, place = {}, {}, ""
+    signal.signal(signal.SIGALRM, run_out_of_time)  # so that one slow compilation does not lose those before it
+    signal.alarm(max(1, round(deadline - time.time())))
     for name in names:
         try:
             if time.time() > deadline:
-                raise TimeoutError("there was no time left to prepare it")
+                run_out_of_time()
             steps[name], place = prepare(peer, name, folder)
         except Exception as error:  # a framework may raise anything, and the rest must still run
             faults[name] = f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"
+    signal.alarm(0)
     pipe.send((place, faults))
     while True:
         step = steps[pipe.recv()]
