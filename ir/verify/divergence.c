@@ -75,7 +75,7 @@ static int trace_block(Tracer *tracer, const InstructionList *block, Flow flow) 
         narrow_to(tracer, instruction, width);
         if (instruction->op == OP_SET) {
             narrow_to(tracer, instruction->operands[0], narrower(width, flow.width));
-        } else if (instruction->op == OP_BREAK) {
+        } else if (instruction->op == OP_BREAK && flow.loop) {
             narrow_to(tracer, flow.loop, flow.width);
         } else if (!tracer->fault && flow.width < threads_needed(tracer, instruction)) {
             tracer->fault = instruction;

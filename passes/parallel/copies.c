@@ -135,7 +135,7 @@ Copies plan_copies(const Context *context, const Node *update, const SymbolList 
                      poly_constant(ir, 1), poly_constant(ir, 0)};
     Sizes sizes = {indices_point_count(ir, &update->indices), indices_point_count(ir, chunked),
                    tensor_element_count(ir, update->result)};
-    if (chunked->count == 0 || !has_many_collisions(ir, update)) {
+    if (!has_many_collisions(ir, update)) {
         return copies;
     }
     if (target_has_groups(context->target)) {

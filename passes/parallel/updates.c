@@ -191,7 +191,7 @@ static void privatise_update(Context *context, Node *node, Block *output) {
     if (node->kind == NODE_UPDATE && node->update_op != OP_NONE && node->result->rank < MAX_RANK) {
         Privatising privatising = sort_indices(context, node);
         Copies copies = plan_copies(context, node, &privatising.chunked);
-        if (!poly_equals(copies.are_used, 0)) {
+        if (privatising.chunked.count > 0 && !poly_equals(copies.are_used, 0)) {
             privatise(&privatising, &copies, output);
             return;
         }

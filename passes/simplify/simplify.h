@@ -12,7 +12,6 @@ void fold_constants(Context *context);
 void hoist_reducers(Context *context);
 void unroll_short_reducers(Context *context);
 void share_common_nodes(Context *context);
-void split_long_reducers(Context *context);
 void estimate_reciprocal_roots(Context *context);
 void form_multiply_adds(Context *context);
 void name_factors(Context *context);
