@@ -61,17 +61,18 @@ static const Poly *lower_whole_strips(Lowering *lowering, const Sweep *sweep) {
     Ir *ir = lowering->ir;
     const Strips *strips = lowering->nest->strips;
     const Symbol *index = LAST(sweep->indices);
-    SymbolList indices = {0};
-    FOR_EACH (outer, sweep->indices) {
-        PUSH(ir->arena, indices, *outer);
-    }
     const Poly *length = poly_constant(ir, strips->length);
-    LAST(indices) = symbol_index(ir, "strip", poly_apply(ir, OP_DIVIDE, index->extent, length));
+    const Symbol *strip =
+        symbol_index(ir, "strip", poly_apply(ir, OP_DIVIDE, index->extent, length));
+    SymbolList indices = {0};
+    FOR_EACH (own, sweep->indices) {
+        PUSH(ir->arena, indices, *own == index ? strip : *own);
+    }
     const Poly *count = poly_multiply(ir, strips->is_aligned, indices_point_count(ir, &indices));
 
     Value task = open_groups_tasks(lowering, indices.count == 1 ? "strip" : "task", count);
     bind_task_indices(lowering, &indices, task);
-    Value first = lower_poly(lowering, poly_multiply(ir, poly_symbol(ir, LAST(indices)), length));
+    Value first = lower_poly(lowering, poly_multiply(ir, poly_symbol(ir, strip), length));
     name_last(lowering, index->name);
     lower_strip(lowering, sweep, first);
     close_scope(lowering);
