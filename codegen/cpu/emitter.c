@@ -65,8 +65,15 @@ LLVMValueRef emit_picks(Emitter *emitter, LLVMValueRef a, LLVMValueRef b, const 
                                   "");
 }
 
-Loop emit_loop_start(Emitter *emitter, LLVMValueRef begin, LLVMValueRef end) {
+// A loop in steps of 1 runs until its index equals the end. LLVM can then test whichever counter
+// the addresses use, where for `<` it keeps one more.
+Loop emit_loop_start(Emitter *emitter, LLVMValueRef begin, LLVMValueRef end, LLVMValueRef step) {
     LLVMBuilderRef builder = emitter->builder;
+    bool meets_end = step == llvm_integer(emitter, TYPE_I64, 1);
+    if (meets_end) {
+        end = LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntSLT, begin, end, ""), end,
+                              begin, "");
+    }
     LLVMBasicBlockRef before = LLVMGetInsertBlock(builder);
     LLVMBasicBlockRef test = llvm_block(emitter, "for");
     LLVMBasicBlockRef body = llvm_block(emitter, "do");
@@ -76,14 +83,16 @@ Loop emit_loop_start(Emitter *emitter, LLVMValueRef begin, LLVMValueRef end) {
     LLVMPositionBuilderAtEnd(builder, test);
     LLVMValueRef index = LLVMBuildPhi(builder, LLVMTypeOf(begin), "");
     LLVMAddIncoming(index, &begin, &before, 1);
-    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntSLT, index, end, ""), body, exit);
+    LLVMBuildCondBr(builder,
+                    LLVMBuildICmp(builder, meets_end ? LLVMIntNE : LLVMIntSLT, index, end, ""),
+                    body, exit);
     LLVMPositionBuilderAtEnd(builder, body);
-    return (Loop){.index = index, .exit = exit};
+    return (Loop){.index = index, .step = step, .exit = exit};
 }
 
-void emit_loop_end(Emitter *emitter, Loop loop, LLVMValueRef step) {
+void emit_loop_end(Emitter *emitter, Loop loop) {
     LLVMBasicBlockRef last = LLVMGetInsertBlock(emitter->builder);
-    LLVMValueRef next = LLVMBuildNSWAdd(emitter->builder, loop.index, step, "");
+    LLVMValueRef next = LLVMBuildNSWAdd(emitter->builder, loop.index, loop.step, "");
     LLVMAddIncoming(loop.index, &next, &last, 1);
     LLVMBuildBr(emitter->builder, LLVMGetInstructionParent(loop.index));
     LLVMMoveBasicBlockAfter(loop.exit, last);

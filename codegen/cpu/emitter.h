@@ -49,10 +49,11 @@ LLVMValueRef emit_picks(Emitter *emitter, LLVMValueRef a, LLVMValueRef b, const 
 // The body of a loop is what is emitted between these two calls.
 typedef struct {
     LLVMValueRef index;
+    LLVMValueRef step;
     LLVMBasicBlockRef exit;
 } Loop;
-Loop emit_loop_start(Emitter *emitter, LLVMValueRef begin, LLVMValueRef end);
-void emit_loop_end(Emitter *emitter, Loop loop, LLVMValueRef step);
+Loop emit_loop_start(Emitter *emitter, LLVMValueRef begin, LLVMValueRef end, LLVMValueRef step);
+void emit_loop_end(Emitter *emitter, Loop loop);
 
 // Loads, in the prologue, the pointer at a byte offset in the KernelFrame, or an item of the array
 // that it points to.

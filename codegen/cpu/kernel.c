@@ -83,13 +83,14 @@ static void emit_block(Emitter *emitter, const InstructionList *block);
 
 static LLVMValueRef emit_for(Emitter *emitter, const Instruction *instruction) {
     Loop loop = emit_loop_start(emitter, llvm_operand(emitter, instruction, 0),
-                                llvm_operand(emitter, instruction, 1));
+                                llvm_operand(emitter, instruction, 1),
+                                llvm_operand(emitter, instruction, 2));
     LLVMBasicBlockRef outer_exit = emitter->loop_exit;
     emitter->values[instruction->id] = loop.index;
     emitter->loop_exit = loop.exit;
     emit_block(emitter, &instruction->body);
     emitter->loop_exit = outer_exit;
-    emit_loop_end(emitter, loop, llvm_operand(emitter, instruction, 2));
+    emit_loop_end(emitter, loop);
     return loop.index;
 }
 

@@ -76,7 +76,8 @@ static LLVMValueRef emit_vector_call(Emitter *emitter, Callee callee,
                        lane_array(emitter, vector, i));
     }
     Loop loop = emit_loop_start(emitter, llvm_integer(emitter, TYPE_I64, 0),
-                                llvm_integer(emitter, TYPE_I64, (uint64_t)instruction->lanes));
+                                llvm_integer(emitter, TYPE_I64, (uint64_t)instruction->lanes),
+                                llvm_integer(emitter, TYPE_I64, 1));
     LLVMValueRef addresses[MAX_ARGUMENTS] = {0};
     LLVMValueRef operands[MAX_ARGUMENTS] = {0};
     for (int i = 0; i < callee.argument_count; i++) {
@@ -85,7 +86,7 @@ static LLVMValueRef emit_vector_call(Emitter *emitter, Callee callee,
         operands[i] = LLVMBuildLoad2(builder, element, addresses[i], "");
     }
     LLVMBuildStore(builder, emit_scalar_call(emitter, callee, operands), addresses[0]);
-    emit_loop_end(emitter, loop, llvm_integer(emitter, TYPE_I64, 1));
+    emit_loop_end(emitter, loop);
     return LLVMBuildLoad2(builder, vector, lane_array(emitter, vector, 0), "");
 }
 
