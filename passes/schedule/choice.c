@@ -25,7 +25,8 @@ static double total_ns(const Chooser *chooser, const Nest *nest) {
     Ir ir = ir_for_trial(chooser->estimator->ir, trials);
     Estimator estimator = *chooser->estimator;
     estimator.ir = &ir;
-    double time = arranged_ns(&estimator, trials, nest);
+    Nest copy = copy_nest(trials, nest); // so that nothing of the trial's is left in the original
+    double time = arranged_ns(&estimator, trials, &copy);
     arena_clear(trials);
     return nest->runs * time;
 }
