@@ -4,7 +4,7 @@
 
 // A float sum restarts its chain after these numbers of steps, and adds up the parts in the same
 // way, so that its rounding error stays small however long it is.
-static const int64_t CHAIN_STEPS[] = {INT64_C(1) << 8, INT64_C(1) << 16, INT64_C(1) << 26};
+static const int64_t CHAIN_STEPS[] = {INT64_C(1) << 8, INT64_C(1) << 17};
 
 // An array of states has one for each reducer.
 typedef struct {
