@@ -3,10 +3,11 @@
 `tools/bench/race --small` makes the same check against PyTorch, which is too large to install for the tests.
 """
 
+import importlib
 import json
 import os
-import runpy
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,9 @@ import pytest
 
 TOOLS = Path(__file__).parents[2] / "tools"
 DCG = os.environ["DCG"]
-RACE = runpy.run_path(str(TOOLS / "bench/race"))
-WORKLOADS = runpy.run_path(str(TOOLS / "bench/suite.py"))["WORKLOADS"]
+sys.path.append(str(TOOLS / "bench"))
+WORKLOADS = importlib.import_module("suite").WORKLOADS
+agree = importlib.import_module("workload").agree
 LAUNCHERS = {
     "cuda": [TOOLS / "simulate.sh", "cuda"],
     "metal": [TOOLS / "simulate.sh", "metal"],
@@ -33,12 +35,12 @@ def results_on(device, name, folder, flags):
 @pytest.mark.parametrize("name", WORKLOADS)
 def test_a_workload_agrees_with_the_interpreter(name, tmp_path):
     flags = []
-    for key, array in WORKLOADS[name].inputs(RACE["Draw"](), lambda full, small: small).items():
+    for key, array in WORKLOADS[name].draw_inputs(is_small=True).items():
         np.save(tmp_path / f"{key}.npy", array)
         flags.append(f"--in={key}={tmp_path}/{key}.npy")
     wanted = results_on("reference", name, tmp_path, flags)
     for device in LAUNCHERS:
-        assert RACE["agree"](results_on(device, name, tmp_path, flags), wanted, WORKLOADS[name].tol), device
+        assert agree(results_on(device, name, tmp_path, flags), wanted, WORKLOADS[name].tol), device
 
 
 @pytest.mark.parametrize("target", LAUNCHERS)

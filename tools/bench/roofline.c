@@ -1,4 +1,5 @@
-// Measures this CPU's ceilings on all cores: reading, copying and multiply-adds.
+// Measures this CPU's ceilings on all cores: reading, copying (bytes read plus bytes written) and
+// multiply-adds.
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -78,8 +79,8 @@ int main(void) {
         }
         fma = best(fma, 2.0 * LANES * CHAINS * STEPS * threads, start);
     }
-    printf("read %.1f GB/s, copy %.1f GB/s (read plus written), fma %.0f GFLOP/s\n", read, copy,
-           fma);
+    printf("{\"read_gb_per_s\": %.1f, \"copy_gb_per_s\": %.1f, \"gflop_per_s\": %.0f}\n", read,
+           copy, fma);
     free(a);
     free(b);
     return sink == 0;

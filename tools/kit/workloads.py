@@ -1,7 +1,6 @@
 """What packing the kit and running it agree on: the benchmark's workloads, and which cases a back end gets."""
 
 import importlib
-import runpy
 import sys
 from pathlib import Path
 from typing import Any
@@ -14,12 +13,12 @@ BENCH = HERE / "bench" if (HERE / "bench").is_dir() else HERE.parent / "bench"
 sys.path.append(str(BENCH))
 
 WORKLOADS: dict[str, Any] = importlib.import_module("suite").WORKLOADS
-RACE = runpy.run_path(str(BENCH / "race"))
-agree, listed = RACE["agree"], RACE["listed"]
+COMMON = importlib.import_module("workload")
+agree, listed = COMMON.agree, COMMON.listed
 
 
 def draw_inputs(name: str, is_small: bool) -> dict[str, Array]:
-    return dict(WORKLOADS[name].inputs(RACE["Draw"](), lambda full, small: small if is_small else full))
+    return dict(WORKLOADS[name].draw_inputs(is_small))
 
 
 def module_path(kit: Path, name: str, is_small: bool) -> Path:
