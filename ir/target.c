@@ -26,8 +26,7 @@
 
 // What both vendors' precise forms give to within a few ULP.
 #define GPU_FUNCTIONS \
-    [OP_RSQRT] = true, [OP_EXP] = true, [OP_EXP2] = true, \
-    [OP_LOG] = true, [OP_LOG2] = true, [OP_LOG10] = true, \
+    [OP_RSQRT] = true, [OP_EXP] = true, [OP_LOG] = true, \
     [OP_SIN] = true, [OP_COS] = true, [OP_TAN] = true, \
     [OP_ASIN] = true, [OP_ACOS] = true, [OP_ATAN] = true
 
@@ -37,11 +36,12 @@
     .has_f64 = true, .has_f64_functions = true, \
     .has_f32_function = {GPU_FUNCTIONS, [OP_EXPM1] = true, [OP_LOG1P] = true, [OP_POW] = true, \
                          [OP_ATAN2] = true, [OP_SINH] = true, [OP_COSH] = true, [OP_TANH] = true, \
-                         [OP_ERF] = true}, \
+                         [OP_ERF] = true, [OP_EXP2] = true, [OP_LOG2] = true, [OP_LOG10] = true}, \
     .dispatch_ns = 2500, .submission_ns = 8000
 
 // Metal has no erf, expm1 or log1p. Its pow, atan2 and hyperbolic functions are not relied on: their
 // fast forms lose special values (tanh is NaN above 45), and the precise ones are unchecked here.
+// Nor does it promise that exp2, log2 and log10 are exact at whole powers.
 #define ANY_APPLE \
     ANY_GPU, .backend = BACKEND_METAL, .shared_bytes = 32 * KIB, \
     .has_f32_function = {GPU_FUNCTIONS}, .cache_bytes = 64 * KIB, \
