@@ -120,7 +120,7 @@ static dcg_status add_device(MetalPlatform *platform, Object *object, Object *qu
 // ---- All of them
 
 static dcg_status make_room(MetalPlatform *platform, uint64_t device_count, dcg_error *error) {
-    platform->platform.devices = (Device **)calloc(device_count, sizeof(Device *));
+    platform->platform = (Platform){.devices = (Device **)calloc(device_count, sizeof(Device *))};
     return platform->platform.devices ? DCG_OK : FAIL_FOR_MEMORY(error);
 }
 

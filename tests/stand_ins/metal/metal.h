@@ -26,6 +26,9 @@ typedef struct {
 
 extern const Class DEVICE_CLASS;
 
+Object *MTLCopyAllDevices(void);
+Object *MTLCreateSystemDefaultDevice(void);
+
 // ---- buffers.c
 
 typedef struct {

@@ -109,11 +109,11 @@ void objc_autoreleasePoolPop(void *pool) {
 
 // ---- Classes and selectors
 
-typedef struct Selector {
+struct Selector {
     const struct Selector *itself; // which tells a selector from a string
     char *name;
     struct Selector *next;
-} Selector;
+};
 
 // It has an address that assembly code can know.
 __attribute__((visibility("hidden"))) Selector size_selector = {&size_selector,
@@ -185,8 +185,11 @@ static const Method *find_method(const Object *object, const Selector *selector)
     return method ? method : find_among(COMMON_METHODS, selector->name);
 }
 
+__attribute__((visibility("hidden"))) Word send_for_word(Object *object, Selector *selector, ...);
+__attribute__((visibility("hidden"))) Size send_for_size(Object *object, Selector *selector);
+
 // On Linux, unlike on Apple's arm64, a variadic function finds its arguments where any other does.
-__attribute__((visibility("hidden"))) Word send_for_word(Object *object, Selector *selector, ...) {
+Word send_for_word(Object *object, Selector *selector, ...) {
     if (!object) {
         return 0;
     }
@@ -204,7 +207,7 @@ __attribute__((visibility("hidden"))) Word send_for_word(Object *object, Selecto
     return result;
 }
 
-__attribute__((visibility("hidden"))) Size send_for_size(Object *object, Selector *selector) {
+Size send_for_size(Object *object, Selector *selector) {
     REQUIRE(selector == &size_selector, "objc_msgSend_stret for a result that is not a structure");
     lock_objects();
     Size size = ((Device *)object_of(object, &DEVICE_CLASS))->max_threads;

@@ -67,6 +67,15 @@ void *retain(void *object);
 void release(void *object); // takes null too
 void *autorelease(void *object);
 
+// ---- What the runtime exports, besides objc_msgSend
+
+typedef struct Selector Selector;
+
+Selector *sel_registerName(const char *name);
+Object *objc_getClass(const char *name);
+void *objc_autoreleasePoolPush(void);
+void objc_autoreleasePoolPop(void *pool);
+
 // ---- Foundation
 
 typedef struct {
