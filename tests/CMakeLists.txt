@@ -48,6 +48,7 @@ if(VULKAN_LIBRARY)
 endif()
 
 add_subdirectory(cuda)
+add_subdirectory(hosts)
 add_subdirectory(metal)
 
 # libdcgrt, with guard pages around all of its own buffers.

@@ -35,16 +35,16 @@ def output_of(*words):
     return done.stdout
 
 
-def build_runtime(folder, target, **variables):
+def build_runtime(folder, target, program_flags="", **variables):
     """Cross-builds libdcgrt and dcg-run with the project's own CMake files."""
     variables |= {
         "DCG_RUNTIME_ONLY": "ON",
         "CMAKE_C_COMPILER": CLANG,
         "CMAKE_C_COMPILER_TARGET": target,
         "CMAKE_C_FLAGS": "-O1 -Werror",
+        "CMAKE_SHARED_LINKER_FLAGS": "-fuse-ld=lld",
+        "CMAKE_EXE_LINKER_FLAGS": f"-fuse-ld=lld {program_flags}",
     }
-    for kind in ("EXE", "SHARED"):
-        variables[f"CMAKE_{kind}_LINKER_FLAGS"] = "-fuse-ld=lld"
     output_of(
         "cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", *(f"-D{key}={value}" for key, value in variables.items())
     )
@@ -56,11 +56,15 @@ def relabelling(family, other):
     return [sys.executable, "-S", HERE / "relabel.py", family, other, DCG]
 
 
-def run_cases(folder, names, runner, compiler=(DCG,), flags=""):
+def write_script(path, command):
+    path.write_text(f"#!/bin/bash\nexec {command}\n")
+    path.chmod(0o755)
+
+
+def run_cases(folder, names, runner, compiler=(DCG,), flags="", target="cpu"):
     """Each of `compiler` and `runner` is the words of a command."""
     for name, words in {"dcg": compiler, "dcg-run": runner}.items():
-        (folder / name).write_text(f'#!/bin/sh\nexec {shlex.join(map(str, words))} "$@"\n')
-        (folder / name).chmod(0o755)
+        write_script(folder / name, shlex.join(map(str, words)) + ' "$@"')
     cases = ROOT / "tests" / "cases"
     files = [cases / f"{name}.dcg" for name in names]
-    output_of(sys.executable, cases / "run", "--dcg", folder / "dcg", "--module", "cpu", f"--flags={flags}", *files)
+    output_of(sys.executable, cases / "run", "--dcg", folder / "dcg", "--module", target, f"--flags={flags}", *files)

@@ -38,7 +38,7 @@ install_host_packages() {
     if [[ $(uname -m) != x86_64 ]]; then
         return
     fi
-    install_system_packages qemu-user "lld-${llvm:?}" libc6-dev-arm64-cross \
+    install_system_packages qemu-user bochs bochs-term "lld-${llvm:?}" libc6-dev-arm64-cross \
         libgcc-12-dev-arm64-cross unzip
     mkdir -p "$hosts"
     [[ -d $hosts/arm64-libraries ]] || fetch_arm64_libraries || say "The arm64 tests will be skipped"

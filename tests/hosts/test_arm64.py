@@ -1,11 +1,32 @@
 """The runtime and dcg-run, built for arm64 Linux and run under QEMU."""
 
+import os
 import re
+import shutil
 
 import pytest
-from hosts import CLANG, DCG, FETCHED, KERNEL_CASES, LLVM, ROOT, build_runtime, needs, output_of, relabelling, run_cases
+from hosts import (
+    CLANG,
+    DCG,
+    FETCHED,
+    KERNEL_CASES,
+    LLVM,
+    ROOT,
+    build_runtime,
+    needs,
+    output_of,
+    relabelling,
+    run_cases,
+    write_script,
+)
 
 pytestmark = needs("qemu-aarch64", CLANG, f"ld.lld-{LLVM}", "arm64-libraries")
+
+ROWS = """
+graph rows(x: f32[R, C]) -> (y: f32[R]) { y[r] = sum[c](x[r, c]) }
+//> x = normal(3, 500)
+//> check(dict(x=x), dict(y=x.sum(1)))
+"""
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +51,22 @@ def test_cases_on_the_first_arm64(tmp_path, runner):
 def test_the_code_for_macos_under_linux(tmp_path, runner):
     compiler = relabelling("arm64-macos", "arm64")
     run_cases(tmp_path, ["arithmetic", "core"], runner("max"), compiler, "--cpu=arm64-macos")
+
+
+def test_the_metal_driver_with_arm64s_way_of_sending_messages(tmp_path, runner):
+    """The stand-in is built for arm64 too, and is given a compiler and a linker for that."""
+    stand_ins = ROOT / "tests" / "stand_ins"
+    sources = [*stand_ins.glob("fibers/*.c"), *stand_ins.glob("metal/*.c")]
+    flags = "--target=aarch64-linux-gnu -fuse-ld=lld -shared -fPIC -D_GNU_SOURCE -DXXH_INLINE_ALL".split()
+    output_of(CLANG, *flags, f"-I{ROOT}", f'-DSTAND_INS_FOLDER="{stand_ins}"', *sources, "-o", tmp_path / "Metal")
+    (tmp_path / "libobjc.A.dylib").symlink_to("Metal")
+    write_script(tmp_path / "clang", shutil.which(CLANG) + ' --target=aarch64-linux-gnu "${@/=native/=armv8-a}"')
+    write_script(tmp_path / "ld", shutil.which(f"ld.lld-{LLVM}") + ' "$@"')
+    settings = dict(LD_LIBRARY_PATH=tmp_path, SIMULATION_FOLDER=tmp_path, SIMULATION_CLANG=tmp_path / "clang")
+    settings["PATH"] = f"{tmp_path}:{os.environ['PATH']}"
+    environment = ["env", *(f"{key}={value}" for key, value in settings.items())]
+    (tmp_path / "rows.dcg").write_text(ROWS)
+    run_cases(tmp_path, [tmp_path / "rows"], [*environment, *runner("max")], target="metal")
 
 
 @pytest.mark.parametrize("variant", ["arm64", "arm64-macos"])

@@ -1,14 +1,17 @@
 """One module for every x86-64: the loader's choice on each kind of processor, and each variant's results."""
 
 import json
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
-from hosts import CLANG, DCG, HERE, KERNEL_CASES, needs, output_of, relabelling, run_cases
+from hosts import CLANG, DCG, FETCHED, HERE, KERNEL_CASES, build_runtime, needs, output_of, run_cases
 
 pytestmark = needs("qemu-x86_64", CLANG)
 
 RUN = f"{DCG}-run"
+FIRMWARE_FLAGS = "-O1 -ffreestanding -fno-pic -mgeneral-regs-only -nostdlib -static -fuse-ld=lld".split()
 FLAGS = set(Path("/proc/cpuinfo").read_text().split())
 HAS_AVX2 = {"avx2", "bmi2", "fma", "f16c", "movbe"} <= FLAGS
 HAS_AVX512 = {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"} <= FLAGS
@@ -21,10 +24,10 @@ def source(tmp_path_factory):
     return path
 
 
-def chosen_variant(source, *emulator):
+def chosen_variant(source, *runner):
     module = source.with_suffix(".dcgx")
     output_of(DCG, "compile", source, "-o", module)
-    return json.loads(output_of(*emulator, RUN, module, "--in", "x=random", "--bench", "--json"))["variant"]
+    return json.loads(output_of(*runner, module, "--device", "cpu", "--in", "x=random", "--bench", "--json"))["variant"]
 
 
 @pytest.mark.parametrize(
@@ -38,11 +41,11 @@ def chosen_variant(source, *emulator):
     ],
 )
 def test_the_loader_takes_the_best_that_an_emulated_processor_has(source, model, variant):
-    assert chosen_variant(source, "qemu-x86_64", "-cpu", model) == variant
+    assert chosen_variant(source, "qemu-x86_64", "-cpu", model, RUN) == variant
 
 
 def test_the_loader_takes_the_best_that_this_processor_has(source):
-    assert chosen_variant(source) == ("x86-64-v4" if HAS_AVX512 else "x86-64-v3" if HAS_AVX2 else "x86-64")
+    assert chosen_variant(source, RUN) == ("x86-64-v4" if HAS_AVX512 else "x86-64-v3" if HAS_AVX2 else "x86-64")
 
 
 # Each model refuses the instructions of the next level. The other tests of the cases run all of them on each variant
@@ -53,16 +56,22 @@ def test_a_variant_uses_only_its_own_instructions(tmp_path, model, variant):
     run_cases(tmp_path, names, ["qemu-x86_64", "-cpu", model, RUN], flags=f"--cpu={variant}")
 
 
-@pytest.mark.skipif(not HAS_AVX512, reason="this processor has no AVX-512, and QEMU does not emulate it")
-def test_avx512(tmp_path):
-    run_cases(tmp_path, KERNEL_CASES, [RUN], flags="--cpu=x86-64-v4")
+@pytest.fixture(scope="module")
+def with_avx512():
+    """The command that runs dcg-run on a processor with AVX-512: this one, or one that Bochs emulates."""
+    if HAS_AVX512:
+        return [RUN]
+    if not shutil.which("bochs"):
+        pytest.skip("needs AVX-512 or Bochs")
+    folder, bochs = FETCHED / "x86-64-static", HERE / "bochs"
+    build_runtime(folder, "x86_64-linux-gnu", "-static")
+    output_of(CLANG, *FIRMWARE_FLAGS, "-T", bochs / "firmware.ld", bochs / "firmware.c", "-o", folder / "firmware")
+    return [sys.executable, "-S", bochs / "run.py", folder / "firmware", folder / "bin" / "dcg-run"]
 
 
-@pytest.mark.skipif(HAS_AVX512 or not HAS_AVX2, reason="it is for a processor with AVX2 and no more")
-def test_the_schedules_of_avx512_as_avx2(tmp_path, source):
-    library = tmp_path / "without_avx512.so"
-    output_of(CLANG, "-shared", "-fPIC", "-D_GNU_SOURCE", HERE / "without_avx512.c", "-o", library)
-    preloading = ["env", f"LD_PRELOAD={library}"]
-    assert "zmm" in output_of(DCG, "compile", source, "--cpu=x86-64-v4", "--emit=asm")
-    compiler = [*preloading, *relabelling("x86-64-v4", "x86-64-v3")]
-    run_cases(tmp_path, KERNEL_CASES, [RUN], compiler, "--cpu=x86-64-v4")
+def test_the_loader_takes_avx512_where_there_is_any(source, with_avx512):
+    assert chosen_variant(source, *with_avx512) == "x86-64-v4"
+
+
+def test_avx512(tmp_path, with_avx512):
+    run_cases(tmp_path, KERNEL_CASES, with_avx512, flags="--cpu=x86-64-v4")
