@@ -1,2 +1,2 @@
-# A test builds this. The target tells editors and the linter how.
-add_library(bochs_firmware OBJECT EXCLUDE_FROM_ALL bochs/firmware.c)
+# Tests build these. The target tells editors and the linter how.
+add_library(host_helpers OBJECT EXCLUDE_FROM_ALL bochs/firmware.c without_avx512.c)

@@ -1,12 +1,14 @@
 """One module for every x86-64: the loader's choice on each kind of processor, and each variant's results."""
 
 import json
+import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from hosts import CLANG, DCG, FETCHED, HERE, KERNEL_CASES, build_runtime, needs, output_of, run_cases
+from hosts import CLANG, DCG, FETCHED, HERE, KERNEL_CASES, ROOT, build_runtime, needs, output_of, relabelling, run_cases
 
 pytestmark = needs("qemu-x86_64", CLANG)
 
@@ -15,6 +17,14 @@ FIRMWARE_FLAGS = "-O1 -ffreestanding -fno-pic -mgeneral-regs-only -nostdlib -sta
 FLAGS = set(Path("/proc/cpuinfo").read_text().split())
 HAS_AVX2 = {"avx2", "bmi2", "fma", "f16c", "movbe"} <= FLAGS
 HAS_AVX512 = {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"} <= FLAGS
+SEPARATOR = "// -----\n"
+
+# The instructions that Bochs 2.7 gets wrong.
+BOCHS_FAULTS = [
+    r"vcvtps2ph",  # it rounds a tie away from zero
+    r"kshift[lr]w\s+\$15",  # it gives 0
+    r"(gather|scatter).*,%[xyz]mm(1[6-9]|[23]\d)\b[^)\n]*\)",  # it refuses an index in the upper 16 registers
+]
 
 
 @pytest.fixture(scope="module")
@@ -73,5 +83,27 @@ def test_the_loader_takes_avx512_where_there_is_any(source, with_avx512):
     assert chosen_variant(source, *with_avx512) == "x86-64-v4"
 
 
+def is_safe_in_bochs(text, path):
+    path.write_text(text)
+    listing = subprocess.run([DCG, "compile", path, "--cpu=x86-64-v4", "--emit=asm"], capture_output=True, text=True)
+    return listing.returncode == 0 and not re.search("|".join(BOCHS_FAULTS), listing.stdout)
+
+
 def test_avx512(tmp_path, with_avx512):
-    run_cases(tmp_path, KERNEL_CASES, with_avx512, flags="--cpu=x86-64-v4")
+    names = KERNEL_CASES
+    if not HAS_AVX512:
+        files = [ROOT / "tests" / "cases" / f"{name}.dcg" for name in ("core", "state")]
+        texts = [text for file in files for text in file.read_text().split(SEPARATOR)]
+        safe = [text for text in texts if is_safe_in_bochs(text, tmp_path / "one.dcg")]
+        assert len(safe) > len(texts) / 2
+        (tmp_path / "safe.dcg").write_text(SEPARATOR.join(safe))
+        names = [tmp_path / "safe"]
+    run_cases(tmp_path, names, with_avx512, flags="--cpu=x86-64-v4")
+
+
+@pytest.mark.skipif(HAS_AVX512 or not HAS_AVX2, reason="it is for a processor with AVX2 and no more")
+def test_the_schedules_of_avx512_as_avx2(tmp_path):
+    library = tmp_path / "without_avx512.so"
+    output_of(CLANG, "-shared", "-fPIC", "-D_GNU_SOURCE", HERE / "without_avx512.c", "-o", library)
+    compiler = ["env", f"LD_PRELOAD={library}", *relabelling("x86-64-v4", "x86-64-v3")]
+    run_cases(tmp_path, KERNEL_CASES, [RUN], compiler, "--cpu=x86-64-v4")

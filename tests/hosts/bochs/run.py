@@ -110,7 +110,9 @@ def emulate(firmware, memory):
         environment = os.environ | {"TERM": "dumb"}
         done = subprocess.run(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
         if not os.path.exists(f"{folder}/journal"):
-            sys.stderr.buffer.write(b"the machine crashed:\n" + done.stdout[-2000:] + done.stderr[-2000:])
+            sys.stderr.buffer.write(
+                b"the machine crashed: " + b"\n".join(done.stdout.splitlines()[-2:]) + done.stderr[-200:]
+            )
             sys.exit(os.EX_SOFTWARE)
         return read(f"{folder}/journal")
 
