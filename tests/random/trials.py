@@ -58,6 +58,7 @@ def _tightness(program, outcome):
 
 
 def _summarise_if_right(dcg, folder, seed, kind):
+    """Otherwise it says what went wrong."""
     sample = generate(seed, kind)
     program, outcome = sample.program, sample.outcome
     source = write_source(program)
@@ -67,8 +68,8 @@ def _summarise_if_right(dcg, folder, seed, kind):
         for configuration in configurations_for(seed, kind, dimensions):
             optimisations |= compare(dcg, path, program, source, outcome, configuration)
             rows |= {("configurations", name) for name in configuration.names(dimensions)}
-    except Disagreement:
-        return None
+    except Disagreement as disagreement:
+        return f"{disagreement.kind}: {disagreement.details}"
     summary = Summary(Counter(rows), _tightness(program, outcome))
     summary.rows.update({("optimisations", name): int(count > 0) for name, count in optimisations.items()})
     return summary
@@ -99,14 +100,18 @@ def _failure(sandbox, program, configuration):
 def try_seed(sandbox, seed, kind):
     """Gives a Summary or a Failure."""
     try:
-        if summary := sandbox.call(_summarise_if_right, seed, kind):
-            return summary
-    except Died:
-        pass
+        first_try = sandbox.call(_summarise_if_right, seed, kind)
+    except Died as death:
+        first_try = f"died: {death}"
+    if isinstance(first_try, Summary):
+        return first_try
     program = generate(seed, kind).program
     configurations = configurations_for(seed, kind, _dimensions(program, write_source(program)))
     failures = (_failure(sandbox, program, configuration) for configuration in configurations)
-    return next(filter(None, failures), Failure(configurations[-1], "intermittent", "it passed on a second try"))
+    return next(
+        filter(None, failures),
+        Failure(configurations[-1], "intermittent", f"it passed on a second try, after {first_try}"),
+    )
 
 
 def report(sandbox, seed, kind, failure, should_shrink):
