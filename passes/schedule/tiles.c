@@ -37,7 +37,9 @@ static void add_spans(Arena *arena, const Nest *nest, Span own, Nest *tiled) {
 
 static Sweep *sweep_in_tile(Arena *arena, const Sweep *sweep, const Nest *tiled) {
     Sweep *copy = NEW(arena, Sweep);
-    copy->stages = sweep->stages;
+    FOR_EACH (stage, sweep->stages) {
+        PUSH(arena, copy->stages, *stage);
+    }
     FOR_EACH (index, tiled->grid) {
         PUSH(arena, copy->indices, *index);
     }
