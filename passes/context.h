@@ -10,6 +10,7 @@
     X(FOLDED,          "expressions_folded") \
     X(SHARED,          "common_nodes_shared") \
     X(HOISTED,         "reducers_hoisted") \
+    X(SEPARATED,       "windows_separated") \
     X(UNROLLED,        "reducers_unrolled") \
     X(FACTOR_NAMED,    "factors_named") \
     X(SPLIT,           "reducers_split") \

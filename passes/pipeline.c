@@ -16,6 +16,7 @@ static const struct {
     {"folding constants", fold_constants, OPTIMIZE_CHAINS},
     {"preparing updates", prepare_updates, OPTIMIZE_NOTHING},
     {"hoisting reducers", hoist_reducers, OPTIMIZE_CHAINS},
+    {"separating windows", separate_windows, OPTIMIZE_FULLY},
     {"unrolling short reducers", unroll_short_reducers, OPTIMIZE_FULLY},
     {"sharing common nodes", share_common_nodes, OPTIMIZE_CHAINS},
     {"privatising updates", privatise_updates, OPTIMIZE_FULLY},

@@ -10,6 +10,7 @@ void define_reshapes(Context *context);
 void prepare_updates(Context *context);
 void fold_constants(Context *context);
 void hoist_reducers(Context *context);
+void separate_windows(Context *context);
 void unroll_short_reducers(Context *context);
 void share_common_nodes(Context *context);
 void estimate_reciprocal_roots(Context *context);

@@ -42,3 +42,12 @@ def test_only_short_reducers_outside_products_are_unrolled(emit, inputs, value, 
 def test_steps_of_a_large_stencil_are_put_together(emit, count, size, value, repeats):
     source = f"graph g(inout u: f32[N], T: dim) {{ repeat t < {count} {{ u[i] = {value} }} }}"
     assert re.findall(r"repeat \S+ < (.*) \{", emit("ir", source, "--hint", f"N={size}")) == repeats
+
+
+@pytest.mark.parametrize(
+    ("term", "count"),
+    [("x.clamp[i + a - 2, j + b - 2]", 1), ("x.clamp[i + a, j + b] * b", 0), ("x.clamp[2 * i + a, 2 * j + b]", 0)],
+)
+def test_only_a_sliding_window_is_separated(emit, term, count):
+    ir = emit("ir", f"graph g(x: f32[M, N]) -> (y: f32[M, N]) {{ y[i, j] = sum[a < 5, b < 5]({term}) }}")
+    assert ir.count("    y.columns[") == count

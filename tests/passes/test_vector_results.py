@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 
-SIZES = [(1, 1), (2, 2), (3, 5), (4, 33), (5, 34), (3, 67), (7, 131)]
+SIZES = [(2, 0), (1, 1), (3, 5), (4, 33), (5, 34), (7, 131)]
 TAPS = "const TAPS: i32[5] = [1, 4, 6, 4, 1]\n"
 
 # Each is the type and the trailing axes of x and y, and a body.
@@ -15,6 +15,7 @@ PROGRAMS = {
     "wrap": ("i32", "", "y[i, j] = x.wrap[i, j - 1] + 3 * x.wrap[i + 1, j + 3]"),
     "mirror": ("i16", "", "y[i, j] = x.mirror[i, j - 3] + 3 * x.mirror[i, j + 2]"),
     "zero": ("u8", "", "y[i, j] = max[a < 3, b < 3](x.zero[i + a - 1, j + b - 1])"),
+    "window": ("i32", ", 3", "y[i, j, c] = sum[b < 4, a < 3](x.mirror[i + a - 2, j + b - 1, c])"),
     "border": ("i32", "", "y[i, j] = j == 0 || j >= W - 2 ? 7 : x[i, j - 1] - x[i, j + 2]"),
     "strides": ("u8", "", "y[i, j] = x.clamp[i, 2 * j - 1] + 3 * x.zero[i, W - j] + x[i, W - 1 - j]"),
     "in place": ("i32", "", "y = x + 1; repeat 3 { y[i, j] = 3 * y[i, j] + x.clamp[i, j + 1] }"),
