@@ -3,7 +3,9 @@
 
 const Instruction *access_mask(const Instruction *access) {
     int mask_place = access->op == OP_LOAD ? 1 : 2;
-    return access->operand_count > mask_place ? access->operands[mask_place] : NULL;
+    return access->op != OP_STREAM && access->operand_count > mask_place
+               ? access->operands[mask_place]
+               : NULL;
 }
 
 int kernel_bound_buffers(const Kernel *kernel) {

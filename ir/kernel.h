@@ -44,8 +44,9 @@
 //   in
 //                                 no particular order. `bits` is OP_ADD, OP_MIN or OP_MAX for i32
 //                                 and u32, and OP_ADD for f32.
-//   STREAM offset value           Without groups: a STORE of consecutive lanes that will not be
-//                                 read soon. If it starts on a cache line, it bypasses the caches.
+//   STREAM offset value may       Without groups: a STORE of consecutive lanes that will not be
+//                                 read soon. If it starts on a cache line and the scalar bool is
+//                                 true, it bypasses the caches.
 //   PREFETCH offset               Without groups: starts to fetch an element, which may not exist.
 //   VARIABLE initial              Declares a variable, whose only uses are:
 //   GET variable

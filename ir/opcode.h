@@ -112,7 +112,7 @@ enum {
     X(LOAD,        "load",       -1,  1, IN_KERNEL) \
     X(STORE,       "store",      -1,  1, IN_KERNEL | GIVES_NOTHING) \
     X(ATOMIC,      "atomic",     -1,  4, IN_KERNEL | GIVES_NOTHING) \
-    X(STREAM,      "stream",      2,  1, IN_KERNEL | GIVES_NOTHING) \
+    X(STREAM,      "stream",      3,  1, IN_KERNEL | GIVES_NOTHING) \
     X(PREFETCH,    "prefetch",    1,  1, IN_KERNEL | GIVES_NOTHING) \
     X(VARIABLE,    "variable",    1,  0, IN_KERNEL) \
     X(GET,         "get",         1,  0, IN_KERNEL) \

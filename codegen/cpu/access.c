@@ -95,7 +95,7 @@ static LLVMValueRef emit_address(Emitter *emitter, const Instruction *access) {
                          map_get(&emitter->buffers, access->buffer), &offset, 1, "");
 }
 
-static LLVMValueRef emit_stream(Emitter *emitter, Access access) {
+static LLVMValueRef emit_stream(Emitter *emitter, Access access, LLVMValueRef may_bypass) {
     LLVMBuilderRef builder = emitter->builder;
     LLVMBasicBlockRef aligned = llvm_block(emitter, "stream");
     LLVMBasicBlockRef unaligned = llvm_block(emitter, "store");
@@ -104,7 +104,9 @@ static LLVMValueRef emit_stream(Emitter *emitter, Access access) {
         LLVMBuildPtrToInt(builder, access.address, llvm_type(emitter, TYPE_I64, 1), "");
     LLVMValueRef excess =
         LLVMBuildAnd(builder, address, llvm_integer(emitter, TYPE_I64, CACHE_LINE_BYTES - 1), "");
-    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, excess, ""), aligned, unaligned);
+    LLVMValueRef bypasses =
+        LLVMBuildAnd(builder, LLVMBuildIsNull(builder, excess, ""), may_bypass, "");
+    LLVMBuildCondBr(builder, bypasses, aligned, unaligned);
 
     LLVMPositionBuilderAtEnd(builder, unaligned);
     emit_plain(emitter, &access);
@@ -148,7 +150,7 @@ LLVMValueRef emit_access(Emitter *emitter, const Instruction *instruction) {
         .alignment = (unsigned)type_bytes(type),
     };
     if (instruction->op == OP_STREAM) {
-        return emit_stream(emitter, access);
+        return emit_stream(emitter, access, llvm_operand(emitter, instruction, 2));
     }
     if (instruction->operands[0]->lanes > 1) {
         access.mask = mask ? access.mask : LLVMConstAllOnes(llvm_type(emitter, TYPE_BOOL, lanes));

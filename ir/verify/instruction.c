@@ -247,7 +247,9 @@ static const char *operation_fault(const Instruction *instruction, const Target 
     case OP_ATOMIC:
         return atomic_fault(instruction);
     case OP_STREAM:
-        return operands[0]->lanes == 1 ? access_fault(instruction) : "needs a scalar offset";
+        return operands[0]->lanes == 1 && is_scalar(operands[2], TYPE_BOOL)
+                   ? access_fault(instruction)
+                   : "needs a scalar offset and a scalar bool";
     case OP_PREFETCH:
         return unless(is_scalar(operands[0], TYPE_I64), "needs a scalar i64 offset");
     case OP_VARIABLE:

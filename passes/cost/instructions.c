@@ -64,6 +64,7 @@ typedef struct {
     const Symbol *index;       // of a reducer's loop; otherwise null
     const Symbol *column;      // of a sweep's loop inside the lanes; otherwise null
     LaneView *view;            // null unless the lanes are a sweep's, on a CPU
+    Map reused;                // the vectors that are loaded for more than one use
     int widest_lane;           // in bytes
     bool may_spread;
     bool lanes_have_scratch;
@@ -229,6 +230,9 @@ static int vectors_in_flight(const Target *target, const Body *body) {
     }
     bool waits = hotspot.state_vectors > 0 || body->has_loop || hotspot.size >= SHORT_BODY;
     int vectors = waits ? LATENCY_HIDING_VECTORS : 2;
+    if (!body->has_loop && vectors * (int)body->reused.count >= target->vector_registers) {
+        vectors = 2;
+    }
     // Besides the states, each vector needs a register for an operand, and all share one more.
     while (vectors > 1 && (vectors * (hotspot.state_vectors + 1)) + 1 > target->vector_registers) {
         vectors /= 2;
@@ -374,6 +378,9 @@ static double operation_cost(Counter *counter, Body *body, const Expr *expr) {
 static void add_expr(Counter *counter, Body *body, const Expr *expr) {
     expr = seen_from_lanes(body->view, after_inlining(counter->estimator, expr));
     if (map_get(&body->seen, expr)) {
+        if (expr->op == OP_READ && body->view && expr_varies(expr, body->varying)) {
+            map_put(counter->estimator->workspace, &body->reused, expr, expr);
+        }
         return;
     }
     map_put(counter->estimator->workspace, &body->seen, expr, expr);
@@ -500,6 +507,7 @@ static Body spread_sweeps(Counter *counter, const Nest *nest, const Symbol *inde
         whole.has_loop |= body.has_loop || inner.count > 0;
         whole.is_irregular |= body.is_irregular;
         whole.widest_lane = body.widest_lane;
+        whole.reused = body.reused;
     }
     return whole;
 }

@@ -20,6 +20,7 @@ typedef struct Scope {
     const Symbol *lane_index; // the index that is spread over them, or null
     const Symbol *first_lane; // stands for that index in lane 0
     Value last_index;         // in a tail: the index of the last lane that counts
+    Value may_stream;         // whether no other store shares these cache lines; null for true
     const SymbolSet *varying;
     bool threads_differ; // a group's threads do different work here, so they cannot meet
 } Scope;

@@ -274,8 +274,10 @@ void lower_store(Lowering *lowering, const Stage *stage, Value value) {
         atomic->buffer = home->buffer;
         atomic->bits = stage->node->update_op;
     } else if (stage->is_streamed && covers_whole_lines(address, value->type)) {
-        Value operands[] = {address.offset, value};
-        emit_instruction(lowering, OP_STREAM, value->type, value->lanes, 2, operands)->buffer =
+        Value may = lowering->scope->may_stream;
+        Value operands[] = {address.offset, value,
+                            may ? may : lower(lowering, expr_bool(lowering->ir, true))};
+        emit_instruction(lowering, OP_STREAM, value->type, value->lanes, 3, operands)->buffer =
             home->buffer;
     } else if (address.stride != 0) {
         emit_reversed_store(lowering, home->buffer, address.offset, to_stored(lowering, value));

@@ -84,6 +84,15 @@ static bool is_worth_aligning(const Lowering *lowering, const Vectors *vectors) 
            (!stage->in_scratch || stage_slot(&lowering->slots, stage) >= 0);
 }
 
+// Storing to a line both plainly and past the caches is very slow, so only a loop that has no
+// overlaps streams.
+static Value has_no_overlaps(Lowering *lowering, const IndexLoop *range, Value aligned) {
+    Value is_whole =
+        emit_binary(lowering, OP_EQUAL, end_of_whole_vectors(lowering, range), range->end);
+    return emit_binary(lowering, OP_AND, is_whole,
+                       emit_binary(lowering, OP_EQUAL, aligned, range->begin));
+}
+
 // One copy of the body serves three runs: the first vector, the aligned ones, and the last.
 static void lower_overlapping(Lowering *lowering, const SpreadLoop *loop, const Vectors *vectors) {
     const IndexLoop *range = &vectors->range;
@@ -93,6 +102,7 @@ static void lower_overlapping(Lowering *lowering, const SpreadLoop *loop, const 
     bool aligns = is_worth_aligning(lowering, vectors);
     Value aligned = aligns ? emit_binary(lowering, OP_MIN, first_aligned(lowering, vectors), last)
                            : range->begin;
+    lowering->scope->may_stream = has_no_overlaps(lowering, range, aligned);
     Value run =
         open_for(lowering, "run", emit_index(lowering, !aligns), emit_index(lowering, 3), one);
     Value is_first = emit_binary(lowering, OP_LESS, run, one);

@@ -204,8 +204,17 @@ void choose_cache_hints(Context *context, Nest *nest, const Storage *storage) {
     if (!outgrows_caches(context, nest->work.bytes)) {
         return;
     }
-    choose_streams(context, nest, storage);
-    if (nest->sweeps.count > 1 && nest->grid.count > 0) {
+    // A tile's stores come in one burst, which streaming would leave nothing to overlap with.
+    bool is_tiled = nest->sweeps.count > 1 && nest->spans.count > 0 && !nest->is_panel;
+    if (!is_tiled) {
+        choose_streams(context, nest, storage);
+    }
+    if (nest->sweeps.count == 1 || nest->grid.count == 0) {
+        return;
+    }
+    if (is_tiled) {
+        prefetch_next_tile(context, nest, storage);
+    } else {
         choose_prefetches(context, nest, storage);
     }
 }

@@ -49,3 +49,12 @@ def test_stencil_has_no_gathers_and_no_masks(emit, channels, c, edge, sizes):
 def test_transposition_is_done_in_registers(emit):
     kernels = emit("kernels", "graph g(x: f32[512, 512]) -> (y: f32[512, 512]) { y[i, j] = x[j, i] }")
     assert "f32x4 = load" in kernels and "shuffle" in kernels
+
+
+def test_tiles_fetch_the_next_and_do_not_stream(emit):
+    source = """graph g(x: f32[4096, 4096]) -> (y: f32[4094, 4094]) {
+        t = exp(x)
+        y[i, j] = t[i, j] + t[i + 1, j + 1] + t[i + 2, j + 2]
+    }"""
+    kernels = emit("kernels", source)
+    assert "prefetch @x" in kernels and "stream" not in kernels
