@@ -15,17 +15,20 @@ GAP = 6
 
 # It paints its own background, so it stays legible where a page's theme is not the browser's.
 STYLE = """
-svg { --paper: #ffffff; --ink: #1f2328; --grid: #d8dee4; --ahead: #0969da; --behind: #bc4c00; }
-@media (prefers-color-scheme: dark) {
-  svg { --paper: #0d1117; --ink: #e6edf3; --grid: #30363d; --ahead: #4493f8; --behind: #f0883e; }
-}
-text { font: 13px system-ui, sans-serif; fill: var(--ink); }
+text { font-family: system-ui, sans-serif; font-size: 13px; }
 .heading { font-weight: 600; }
-.paper { fill: var(--paper); }
-.grid { fill: var(--grid); }
-.level { fill: var(--ink); }
-.ahead { fill: var(--ahead); }
-.behind { fill: var(--behind); }
+.paper { fill: #ffffff; }
+text, .level { fill: #1f2328; }
+.grid { fill: #d8dee4; }
+.ahead { fill: #0969da; }
+.behind { fill: #bc4c00; }
+@media (prefers-color-scheme: dark) {
+  .paper { fill: #0d1117; }
+  text, .level { fill: #e6edf3; }
+  .grid { fill: #30363d; }
+  .ahead { fill: #4493f8; }
+  .behind { fill: #f0883e; }
+}
 """
 
 
