@@ -12,12 +12,11 @@
 enum { FEWEST_VECTORS_TO_ALIGN = 8 };
 
 static Sweep copy_sweep(Arena *arena, const Sweep *sweep, ExprTransform *transform, void *context) {
-    Sweep copy = {.indices = sweep->indices};
-    FOR_EACH (original, sweep->stages) {
-        Stage stage = *original;
-        stage.element = transform(context, stage.element);
-        stage.value = transform(context, stage.value);
-        PUSH(arena, copy.stages, stage);
+    Sweep copy = {.indices = sweep->indices, .stages = sweep->stages};
+    copy.stages.items = arena_copy(arena, sweep->stages.items, (size_t)sweep->stages.count * sizeof(Stage));
+    FOR_EACH (stage, copy.stages) {
+        stage->element = transform(context, stage->element);
+        stage->value = transform(context, stage->value);
     }
     FOR_EACH (read, sweep->prefetches) {
         PUSH(arena, copy.prefetches, transform(context, *read));

@@ -130,7 +130,10 @@ static const Poly *poly_in_interior(Interior *interior, const Poly *poly) {
 static const Expr *rewrite(void *opaque, const Expr *expr) {
     Interior *interior = opaque;
     Ir *ir = interior->ir;
-    const Expr *result = expr_uses(expr, interior->index) ? map_get(&interior->done, expr) : expr;
+    if (!expr_uses(expr, interior->index)) {
+        return expr;
+    }
+    const Expr *result = map_get(&interior->done, expr);
     if (result) {
         return result;
     }
