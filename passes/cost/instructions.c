@@ -570,13 +570,13 @@ void measure_instructions(const Estimator *estimator, const Nest *nest, Nest *ch
     Counter counter = {estimator, nest, chosen, {0}};
     GridChoice best = nest->is_panel ? grid_spread(&counter, nest, nest->spread_index)
                                      : grid_in_order(&counter, nest);
+    work->is_gathered = best.body.is_irregular;
     for (int i = nest->grid.count - 1; i >= 0 && !nest->is_panel; i--) {
         if (!may_spread_grid(estimator->target, nest, i)) {
             continue;
         }
         GridChoice choice = grid_spread(&counter, nest, nest->grid.items[i]);
-        work->is_wasteful |= i == nest->grid.count - 1 &&
-                             (choice.body.is_irregular || is_channel(nest, choice.spread_index));
+        work->is_gathered |= i == nest->grid.count - 1 && choice.body.is_irregular;
         if (arithmetic_ns(estimator->target, choice.work) <
             arithmetic_ns(estimator->target, best.work)) {
             best = choice;

@@ -64,13 +64,16 @@ static void consider_blocks(const Estimator *outer, const Nest *unresolved, Arra
 
 static void consider_runs(const Estimator *estimator, Arena *arena, const Nest *nest,
                           Arrangement *best) {
+    bool is_gathered = best->work.is_gathered;
     Nest tried;
     if (tile_channels(estimator->ir, arena, nest, &tried)) {
         consider(estimator, &tried, DID_CHANNELS, best);
     }
-    for (int i = 0; i < nest->grid.count - 1; i++) {
+    for (int i = 0; is_gathered && i < nest->grid.count - 1; i++) {
         tried = tile_columns(estimator->ir, arena, nest, i);
-        consider(estimator, &tried, DID_TRANSPOSED, best);
+        if (!estimate_nest(estimator, &tried).is_gathered) {
+            consider(estimator, &tried, DID_TRANSPOSED, best);
+        }
     }
 }
 
@@ -90,8 +93,7 @@ static bool find_best(const Estimator *estimator, Arena *arena, const Nest *nest
     }
     if (best->work.reducer_steps >= FEWEST_STEPS_FOR_BLOCKS) {
         consider_blocks(estimator, nest, best);
-    } else if (best->work.is_wasteful && best->work.reducer_steps == 0 && nest->sweeps.count == 1 &&
-               nest->grid.count > 1) {
+    } else if (best->work.reducer_steps == 0 && nest->sweeps.count == 1 && nest->grid.count > 1) {
         consider_runs(estimator, arena, nest, best);
     }
     return true;

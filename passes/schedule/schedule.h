@@ -63,7 +63,7 @@ typedef struct {
     double scratch_bytes; // that one task holds
     double reducer_steps; // the terms of all reducers
     int lanes;            // along the grid, each with scratch of its own; or 1
-    bool is_wasteful;     // whether lanes along the grid's last index would be gathered, or idle
+    bool is_gathered;     // whether lanes along the grid's last index would work one by one
     double tasks;         // that could run side by side
 } Work;
 

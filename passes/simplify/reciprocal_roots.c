@@ -56,15 +56,15 @@ static Lowest derive_lowest(const Roots *roots, const Expr *expr) {
     }
 }
 
-// With h = 1 - x y^2, the root is y (1 + h / 2 + 3 h^2 / 8 + ...). Stopping at h / 2, as a Newton
+// With h = x y^2 - 1, the root is y (1 - h / 2 + 3 h^2 / 8 - ...). Stopping at h / 2, as a Newton
 // step does, could leave more than 4 ULP. The estimate for infinity is 0, and has to stay so.
 static const Expr *refined_estimate(Ir *ir, const Expr *x) {
     const Expr *largest = expr_real(ir, TYPE_F32, FLT_MAX);
     const Expr *y = expr_unary(ir, OP_RSQRT_ESTIMATE, x);
     const Expr *root = expr_binary(ir, OP_MULTIPLY, expr_binary(ir, OP_MIN, x, largest), y);
-    const Expr *h = expr_fma(ir, expr_unary(ir, OP_NEGATE, root), y, expr_real(ir, TYPE_F32, 1));
+    const Expr *h = expr_fma(ir, root, y, expr_real(ir, TYPE_F32, -1));
     const Expr *series =
-        expr_fma(ir, h, expr_real(ir, TYPE_F32, 3.0 / 8), expr_real(ir, TYPE_F32, 0.5));
+        expr_fma(ir, h, expr_real(ir, TYPE_F32, 3.0 / 8), expr_real(ir, TYPE_F32, -0.5));
     return expr_fma(ir, expr_binary(ir, OP_MULTIPLY, y, h), series, y);
 }
 

@@ -92,6 +92,9 @@ static void separate_in_node(Context *context, Node *node, Block *output) {
     PUSH(context->ir->arena, *output, node);
 }
 
+// A group stages the window's input instead, where a second stage would cost it a barrier.
 void separate_windows(Context *context) {
-    expand_nodes(context, separate_in_node);
+    if (!target_has_groups(context->target)) {
+        expand_nodes(context, separate_in_node);
+    }
 }
