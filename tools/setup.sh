@@ -4,6 +4,7 @@
 
 llvm=${DCG_LLVM_VERSION:-19}
 venv=build/venv
+python_versions=tools/python-versions.txt
 
 say() {
     printf '\n== %s\n' "$*"
@@ -42,7 +43,7 @@ install_python_packages() {
         python3 -m venv --clear "$venv"
     fi
     local pip=("$venv/bin/python" -m pip --quiet --disable-pip-version-check
-        install --constraint tools/python-versions.txt)
+        install --constraint "$python_versions")
     if ! "${pip[@]}" --no-index "$@" 2>/dev/null; then
         say "Installing into $venv: $*"
         "${pip[@]}" "$@"
