@@ -17,6 +17,7 @@ if [[ -e $environment && ! -e $environment/pyvenv.cfg && ! -d $environment/conda
     exit 1
 fi
 venv=$environment
+python_versions=tools/bench/python-versions.txt
 
 install_build_packages
 install_system_packages g++ # for Inductor
