@@ -10,7 +10,7 @@ from workload import Array, Workload, listed
 Step = Callable[[], list[Array]]  # runs the workload once, and waits for its results
 
 CPUS = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else list(range(os.cpu_count() or 1))
-IREE_FLAGS = ["--iree-llvmcpu-target-cpu=host", "--iree-opt-level=O3", "--iree-opt-data-tiling"]
+IREE_FLAGS = ["--iree-llvmcpu-target-cpu=host", "--iree-opt-level=O3"]
 
 
 def torch_model(workload: Workload, arrays: list[Array]) -> tuple[Any, tuple[Array, ...]]:
@@ -72,12 +72,12 @@ def iree_config() -> Any:
     return iree.runtime.Config("local-task")
 
 
-def compile_with_iree(stablehlo: str) -> Any:
+def compile_with_iree(stablehlo: str, *flags: str) -> Any:
     import iree.compiler
 
     try:
         return iree.compiler.compile_str(
-            stablehlo, target_backends=["llvm-cpu"], input_type="stablehlo", extra_args=IREE_FLAGS
+            stablehlo, target_backends=["llvm-cpu"], input_type="stablehlo", extra_args=[*IREE_FLAGS, *flags]
         )
     except iree.compiler.CompilerToolError as error:
         diagnostics = [line.partition("error: ")[2] for line in str(error).splitlines() if "error: " in line]
@@ -88,7 +88,11 @@ def prepare_iree(workload: Workload, arrays: list[Array]) -> Step:
     import iree.runtime
     import jax
 
-    code = compile_with_iree(jax.jit(partial(workload.jax, jax)).lower(*arrays).as_text())
+    stablehlo = jax.jit(partial(workload.jax, jax)).lower(*arrays).as_text()
+    try:
+        code = compile_with_iree(stablehlo, "--iree-opt-data-tiling")
+    except RuntimeError:  # data tiling is for fast products, but some programs compile only without it
+        code = compile_with_iree(stablehlo)
     config = iree_config()
     main = iree.runtime.load_vm_module(iree.runtime.VmModule.copy_buffer(config.vm_instance, code), config).main
     held = [iree.runtime.asdevicearray(config.device, array) for array in arrays]
