@@ -61,10 +61,6 @@ set(DCG_PYTHON ${PROJECT_SOURCE_DIR}/build/venv/bin/python CACHE FILEPATH
     "A Python with NumPy and pytest; tools/test.sh sets this one up")
 set(dcg ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/dcg)
 
-# Metal has no f64, and Vulkan no math functions of it, which the two cases with these titles use.
-set(cases_without_metal --without f64)
-set(cases_without_vulkan --without "take the precision of what they meet|f64 keeps its precision")
-
 # Each file of cases, by every way that there is to run a program.
 file(GLOB case_files CONFIGURE_DEPENDS cases/*.dcg)
 foreach(file ${case_files})
@@ -90,8 +86,7 @@ foreach(file ${case_files})
   endif()
   add_test(NAME cases/${name}/reference COMMAND ${run_cases} "--flags=--device reference")
   foreach(gpu ${gpus})
-    add_test(NAME cases/${name}/${gpu}
-             COMMAND ${on_${gpu}} ${run_cases} --module ${gpu} ${cases_without_${gpu}})
+    add_test(NAME cases/${name}/${gpu} COMMAND ${on_${gpu}} ${run_cases} --module ${gpu})
   endforeach()
 endforeach()
 

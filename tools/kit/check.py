@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 from peers import PACKAGES, Server, installed_peers
-from workloads import WORKLOADS, agree, case_flags, draw_inputs, module_path
+from workloads import WORKLOADS, agree, draw_inputs, module_path
 
 KIT = Path(__file__).resolve().parent
 DCG_RUN = KIT / "bin" / "dcg-run"
@@ -120,7 +120,6 @@ class Check:
     def check_cases(self) -> None:
         words: list[str | Path] = [sys.executable, KIT / "cases" / "run", "--dcg", KIT / "bin" / "dcg"]
         words += ["--module", self.backend, "--modules-from", KIT / "modules" / self.backend, f"--jobs={JOBS}"]
-        words += case_flags(self.backend)
         try:
             self.findings.cases = output_of(words, self.deadline(CASES_END)).strip()
         except Failure as failure:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from workloads import BENCH, WORKLOADS, case_flags, draw_inputs, module_path  # noqa: E402
+from workloads import BENCH, WORKLOADS, draw_inputs, module_path  # noqa: E402
 
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "tests" / "cases"
@@ -76,7 +76,7 @@ def compile_cases(kit: Path, options: argparse.Namespace, target: str) -> None:
     print(f"Compiling the cases for {target}", flush=True)
     words: list[str | Path] = [sys.executable, kit / "cases/run", "--dcg", options.dcg, "--module", target]
     words += ["--compile-into", kit / "modules" / target, f"--jobs={JOBS}"]
-    words += [f"--flags={' '.join(target_flags(options, target))}", *case_flags(target)]
+    words += [f"--flags={' '.join(target_flags(options, target))}"]
     if subprocess.run(words).returncode:
         sys.exit(f"the cases do not compile for {target}")
 

@@ -1,4 +1,4 @@
-"""What packing the kit and running it agree on: the benchmark's workloads, and which cases a back end gets."""
+"""What packing the kit and running it agree on: the benchmark's workloads, and where their modules are."""
 
 import importlib
 import sys
@@ -23,8 +23,3 @@ def draw_inputs(name: str, is_small: bool) -> dict[str, Array]:
 
 def module_path(kit: Path, name: str, is_small: bool) -> Path:
     return kit / "modules" / ("small" if is_small else "full") / f"{name}.dcgx"
-
-
-def case_flags(backend: str) -> list[str]:
-    """Metal has no f64. Vulkan has no math functions of it, and a device may lack it altogether."""
-    return [] if backend == "cuda" else ["--without=f64"]
