@@ -17,10 +17,9 @@
     .memory_bytes_per_ns = 30, .core_memory_bytes_per_ns = 18, \
     .dispatch_ns = 1000, .submission_ns = 200
 
-// A group of 256 threads fills a multiprocessor of any vendor in a few groups. 2^31 - 1 groups is
-// CUDA's limit, and within Metal's.
+// A group of 256 threads fills a multiprocessor of any vendor in a few groups.
 #define ANY_GPU \
-    .group_threads = 256, .subgroup_threads = 32, .max_groups = INT32_MAX, \
+    .group_threads = 256, .subgroup_threads = 32, \
     .has_f32_atomics = true, .has_exact_fma = true, \
     .has_fma = true, .has_rounding = true, .has_f16_conversion = true
 
@@ -32,7 +31,7 @@
 
 // CUDA has every function, with C's special values. 48 KiB is the most static shared memory.
 #define ANY_NVIDIA \
-    ANY_GPU, .backend = BACKEND_CUDA, .shared_bytes = 48 * KIB, \
+    ANY_GPU, .backend = BACKEND_CUDA, .max_groups = INT32_MAX, .shared_bytes = 48 * KIB, \
     .has_f64 = true, .has_f64_functions = true, \
     .has_f32_function = {GPU_FUNCTIONS, [OP_EXPM1] = true, [OP_LOG1P] = true, [OP_POW] = true, \
                          [OP_ATAN2] = true, [OP_SINH] = true, [OP_COSH] = true, [OP_TANH] = true, \
@@ -41,9 +40,10 @@
 
 // Metal has no erf, expm1 or log1p. Its pow, atan2 and hyperbolic functions are not relied on: their
 // fast forms lose special values (tanh is NaN above 45), and the precise ones are unchecked here.
-// Nor does it promise that exp2, log2 and log10 are exact at whole powers.
+// Nor does it promise that exp2, log2 and log10 are exact at whole powers. It counts a grid's
+// threads in 32 bits, and a group may have 1,024.
 #define ANY_APPLE \
-    ANY_GPU, .backend = BACKEND_METAL, .shared_bytes = 32 * KIB, \
+    ANY_GPU, .backend = BACKEND_METAL, .max_groups = UINT32_MAX / 1024, .shared_bytes = 32 * KIB, \
     .has_f32_function = {GPU_FUNCTIONS}, .cache_bytes = 64 * KIB, \
     .dispatch_ns = 4000, .submission_ns = 150000
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -56,6 +57,7 @@ def test_capabilities_are_the_devices_own():
         max_buffer_length=5 << 30,
         max_threadgroup_size=512,
         max_threads_per_threadgroup=512,
+        max_threadgroups=2**23 - 1,
         recommended_max_working_set_size=10 << 30,
         registry_id=2**32 + 1000,
     )
@@ -107,6 +109,12 @@ def test_auto_takes_the_cpu_if_no_gpu_will_do(diamond, settings):
 def test_an_error_names_its_cause(diamond, settings, words):
     done = simulate(*diamond, "--device", "metal", **settings)
     assert done.returncode == 1 and all(word in done.stderr for word in words), done.stderr
+
+
+def test_no_grid_has_more_threads_than_metal_counts(tmp_path):
+    (tmp_path / "fill.dcg").write_text("graph fill(N: dim) -> (y: u8[N]) { y[i] = u8(i) }")
+    listing = succeeds(DCG, "compile", tmp_path / "fill.dcg", "--target", "metal", "--emit", "kernels")
+    assert re.search(rf"min\(.*\b{2**22 - 1}\b", listing)
 
 
 def test_a_machine_without_metal_says_so(diamond):

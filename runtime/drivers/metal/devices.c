@@ -105,10 +105,12 @@ static dcg_status add_device(MetalPlatform *platform, Object *object, Object *qu
     gpu->given_queue = queue;
     list_families(gpu);
     bool is_apple = supports(gpu, GPU_FAMILY_APPLE_7);
+    dcg_device_info info = describe(gpu);
     gpu->device = (Device){
         .driver = &dcgrt_metal_driver,
-        .info = describe(gpu),
-        .max_groups = UINT32_MAX, // a kernel learns its group's position as a uint
+        .info = info,
+        // Metal counts a grid's threads in 32 bits, and drops those beyond without a word.
+        .max_groups = UINT32_MAX / info.max_threads_per_threadgroup,
         .max_shared_bytes = (int64_t)SEND(metal, object, max_shared_bytes),
         .subgroup_threads = is_apple ? APPLE_SUBGROUP_THREADS : QUAD_THREADS,
         .features = is_apple ? DCGX_NEEDS_F32_ATOMICS | DCGX_NEEDS_SHUFFLES : 0,

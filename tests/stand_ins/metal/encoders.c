@@ -84,7 +84,8 @@ static void check_dispatch(const Dispatch *dispatch, Size groups, Size threads) 
     const Pipeline *pipeline = dispatch->pipeline;
     REQUIRE(pipeline, "a dispatch with no pipeline");
     REQUIRE(groups.width && groups.height && groups.depth && threads.width, "an empty dispatch");
-    REQUIRE((groups.width | groups.height | groups.depth) <= UINT32_MAX, "too many threadgroups");
+    REQUIRE((groups.width * threads.width | groups.height | groups.depth) <= UINT32_MAX,
+            "too many threads along one axis of the grid");
     REQUIRE(threads.height == 1 && threads.depth == 1, "only groups of one axis are simulated");
     REQUIRE(threads.width <= pipeline->max_threads,
             "%lu threads in a group, past maxTotalThreadsPerThreadgroup", threads.width);
