@@ -79,6 +79,17 @@ static void get_properties(VkPhysicalDevice device, VkPhysicalDeviceProperties *
 
 #define HIDE(record, name) ((record)->name &= !has_fault(#name))
 
+static void get_details(VkPhysicalDevice device, VkPhysicalDeviceProperties2 *properties) {
+    REAL(vkGetPhysicalDeviceProperties2)(device, properties);
+    for (VkBaseOutStructure *record = properties->pNext; record; record = record->pNext) {
+        if (record->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES) {
+            VkPhysicalDeviceFloatControlsProperties *floats = (void *)record;
+            HIDE(floats, shaderSignedZeroInfNanPreserveFloat32);
+            HIDE(floats, shaderSignedZeroInfNanPreserveFloat64);
+        }
+    }
+}
+
 static void get_features(VkPhysicalDevice device, VkPhysicalDeviceFeatures2 *features) {
     REAL(vkGetPhysicalDeviceFeatures2)(device, features);
     HIDE(&features->features, shaderInt64);
@@ -199,6 +210,7 @@ static const struct {
 } REPLACEMENTS[] = {
     {"vkGetDeviceProcAddr", get_device_function},
     {"vkGetPhysicalDeviceProperties", get_properties},
+    {"vkGetPhysicalDeviceProperties2", get_details},
     {"vkGetPhysicalDeviceFeatures2", get_features},
     {"vkGetPhysicalDeviceMemoryProperties", get_memory},
     {"vkGetBufferMemoryRequirements", get_requirements},

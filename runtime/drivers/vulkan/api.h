@@ -71,6 +71,7 @@ enum {
     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2 = 1000059000,
     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2 = 1000059001,
     VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO = 1000060000,
+    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES = 1000197000,
     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT = 1000212000,
     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES = 1000225000,
     VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO = 1000244001,
@@ -162,6 +163,14 @@ typedef struct {
     uint32_t minSubgroupSize;
     uint32_t unused[3];
 } VkPhysicalDeviceSubgroupSizeControlProperties;
+
+typedef struct {
+    CHAINED;
+    uint32_t unused_0[3];
+    uint32_t shaderSignedZeroInfNanPreserveFloat32;
+    uint32_t shaderSignedZeroInfNanPreserveFloat64;
+    uint32_t unused_1[12];
+} VkPhysicalDeviceFloatControlsProperties;
 
 typedef struct {
     CHAINED;

@@ -21,6 +21,7 @@ typedef struct {
 // A record that the device does not know is left as zeros.
 typedef struct {
     VkPhysicalDeviceVulkan11Properties version_1_1;
+    VkPhysicalDeviceFloatControlsProperties floats;
     VkPhysicalDeviceSubgroupSizeControlProperties subgroups;
     VkPhysicalDeviceMaintenance4Properties buffers;
     VkPhysicalDevicePCIBusInfoPropertiesEXT pci;
@@ -67,6 +68,7 @@ static dcg_status ask_for_extensions(const Gpu *gpu, Extensions *extensions, dcg
 static void ask_for_details(const Gpu *gpu, const Extensions *extensions, Details *details) {
     VkPhysicalDeviceProperties2 head = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
     CHAIN(head, details->version_1_1, VULKAN_1_1_PROPERTIES);
+    CHAIN(head, details->floats, FLOAT_CONTROLS_PROPERTIES);
     if (extensions->has_subgroup_sizes) {
         CHAIN(head, details->subgroups, SUBGROUP_SIZE_CONTROL_PROPERTIES);
     }
@@ -88,14 +90,16 @@ void dcgrt_vulkan_chain_features(Features *features, bool has_atomics) {
     }
 }
 
-static const char *first_missing(const Features *features) {
+static const char *first_missing(const Features *features, const Details *details) {
 #define RETURN_IF_MISSING(record, name)                                                            \
     if (!features->record.name) {                                                                  \
         return #name;                                                                              \
     }
     REQUIRED_FEATURES(RETURN_IF_MISSING)
 #undef RETURN_IF_MISSING
-    return NULL;
+    return details->floats.shaderSignedZeroInfNanPreserveFloat32
+               ? NULL
+               : "shaderSignedZeroInfNanPreserveFloat32";
 }
 
 // ---- Describing
@@ -151,7 +155,6 @@ static void describe_basics(Gpu *gpu) {
         .max_threads_per_threadgroup = limits->maxComputeWorkGroupInvocations,
         .recommended_max_working_set_size = (int64_t)largest_local_heap(&gpu->memory),
         .registry_id = -1,
-        .threads = -1,
         .is_software = is_software,
     };
 }
@@ -180,13 +183,11 @@ static void describe_subgroups(Gpu *gpu, const Extensions *extensions, const Det
     }
 }
 
-static void describe_details(Gpu *gpu, const Extensions *extensions) {
-    Details details = {0};
-    ask_for_details(gpu, extensions, &details);
-    describe_subgroups(gpu, extensions, &details);
-    gpu->device.info.max_buffer_length = longest_buffer(extensions, &details);
+static void describe_details(Gpu *gpu, const Extensions *extensions, const Details *details) {
+    describe_subgroups(gpu, extensions, details);
+    gpu->device.info.max_buffer_length = longest_buffer(extensions, details);
     if (extensions->has_pci_address) {
-        const VkPhysicalDevicePCIBusInfoPropertiesEXT *pci = &details.pci;
+        const VkPhysicalDevicePCIBusInfoPropertiesEXT *pci = &details->pci;
         snprintf(gpu->location, sizeof gpu->location, "%04x:%02x:%02x.%x", pci->pciDomain,
                  pci->pciBus, pci->pciDevice, pci->pciFunction);
         gpu->device.info.location = gpu->location;
@@ -195,12 +196,13 @@ static void describe_details(Gpu *gpu, const Extensions *extensions) {
 
 // There is no asking what the application enabled on its device. It is told to enable f64 if it
 // can, but not the extension, which is therefore left alone.
-static void describe_features(Gpu *gpu, const Extensions *extensions) {
+static void describe_features(Gpu *gpu, const Extensions *extensions, const Details *details) {
     Features features;
     dcgrt_vulkan_chain_features(&features, extensions->has_float_atomics && !gpu->is_borrowed);
     gpu->instance->vkGetPhysicalDeviceFeatures2(gpu->physical, &features.core);
-    gpu->missing_feature = first_missing(&features);
-    if (features.core.features.shaderFloat64) {
+    gpu->missing_feature = first_missing(&features, details);
+    if (features.core.features.shaderFloat64 &&
+        details->floats.shaderSignedZeroInfNanPreserveFloat64) {
         gpu->device.features |= DCGX_NEEDS_F64;
     }
     if (features.atomics.shaderBufferFloat32AtomicAdd &&
@@ -219,7 +221,9 @@ dcg_status dcgrt_vulkan_describe(Gpu *gpu, dcg_error *error) {
     }
     Extensions extensions;
     TRY(ask_for_extensions(gpu, &extensions, error));
-    describe_details(gpu, &extensions);
-    describe_features(gpu, &extensions);
+    Details details = {0};
+    ask_for_details(gpu, &extensions, &details);
+    describe_details(gpu, &extensions, &details);
+    describe_features(gpu, &extensions, &details);
     return DCG_OK;
 }
