@@ -23,11 +23,13 @@ void dcgrt_release(DeviceState *state, Memory *memory) {
     *memory = (Memory){0};
 }
 
-static dcg_status fail_for_room(const Device *device, uint64_t bytes, const char *purpose,
-                                dcg_error *error) {
+static dcg_status fail_for_room(const Device *device, MemoryKind kind, uint64_t bytes,
+                                const char *purpose, dcg_error *error) {
+    bool is_hosts = kind == MEMORY_MAPPED && device->info.has_unified_memory == 0;
     return FAIL(error, DCG_ERROR_MEMORY,
-                "out of memory for %s: %s (%s:%d) cannot give %" PRIu64 " bytes", purpose,
-                device->info.device_name, device->info.backend, device->info.index, bytes);
+                "out of memory for %s: %s (%s:%d) cannot give %" PRIu64 " bytes%s", purpose,
+                device->info.device_name, device->info.backend, device->info.index, bytes,
+                is_hosts ? " of locked host memory" : "");
 }
 
 dcg_status dcgrt_reserve(DeviceState *state, MemoryKind kind, uint64_t bytes, const char *purpose,
@@ -39,7 +41,7 @@ dcg_status dcgrt_reserve(DeviceState *state, MemoryKind kind, uint64_t bytes, co
     Device *device = state->device;
     int64_t most = device->info.max_buffer_length < 0 ? INT64_MAX : device->info.max_buffer_length;
     if (bytes > (uint64_t)most) {
-        fail_for_room(device, bytes, purpose, error);
+        fail_for_room(device, MEMORY_DEVICE, bytes, purpose, error);
         dcgrt_append(error, ", as its max_buffer_length is %" PRId64, most);
         return DCG_ERROR_MEMORY;
     }
@@ -49,7 +51,7 @@ dcg_status dcgrt_reserve(DeviceState *state, MemoryKind kind, uint64_t bytes, co
     if (status != DCG_OK) {
         *memory = (Memory){0};
     }
-    return status == DCG_ERROR_MEMORY ? fail_for_room(device, bytes, purpose, error) : status;
+    return status == DCG_ERROR_MEMORY ? fail_for_room(device, kind, bytes, purpose, error) : status;
 }
 
 dcg_status dcgrt_wrap(DeviceState *state, void *handle, uint64_t bytes, Memory *memory,

@@ -83,7 +83,7 @@ def test_each_capability_is_what_vulkaninfo_says(width):
         "max_threadgroups": axes("maxComputeWorkGroupCount")[0],
         "max_threadgroup_memory_length": number("maxComputeSharedMemorySize"),
         "min_subgroup_size": number("minSubgroupSize"),
-        "has_f64": said("shaderFloat64") == "true",
+        "has_f64": said("shaderFloat64") == said("shaderSignedZeroInfNanPreserveFloat64") == "true",
         "has_f32_atomics": said("shaderBufferFloat32AtomicAdd") == said("shaderSharedFloat32AtomicAdd") == "true",
         **dict.fromkeys(("is_low_power", "is_removable", "location", "location_number", "registry_id", "threads")),
     }
@@ -135,7 +135,9 @@ def test_a_missing_barrier_stops_the_validation_layer(tmp_path):
         ("Vulkan 1.2", "1.2"),
         ("bufferDeviceAddress", "lacks bufferDeviceAddress"),
         ("shaderInt64", "lacks shaderInt64"),
+        ("shaderSignedZeroInfNanPreserveFloat32", "lacks shaderSignedZeroInfNanPreserveFloat32"),
         ("shaderFloat64", "needs f64"),
+        ("shaderSignedZeroInfNanPreserveFloat64", "needs f64"),
         ("small groups", "past the limit of 16"),
         ("lost", "the device was lost"),
     ],
@@ -147,7 +149,8 @@ def test_what_a_device_lacks_is_named(tmp_path, fault, words):
 
 def test_exhausted_device_memory_is_named(tmp_path):
     module = Module(tmp_path, "graph f(n: dim) -> (y: u8[n]) { y = 1 }")
-    assert_refused(module.run("--in", f"n={100 << 20}"), "out of memory")
+    assert_refused(module.run("--in", f"n={100 << 20}"), "out of memory", f"give {100 << 20} bytes\n")
+    assert_refused(module.run("--in", f"n={1025 << 20}"), "out of memory", "of locked host memory")
 
 
 def test_a_missing_loader_or_driver_is_named(tmp_path):

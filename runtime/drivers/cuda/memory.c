@@ -26,10 +26,6 @@ dcg_status dcgrt_cuda_allocate(Device *device, MemoryKind kind, Memory *memory, 
     CUresult result = kind == MEMORY_MAPPED ? allocate_mapped(gpu->cuda, memory, &address)
                                             : gpu->cuda->cuMemAlloc_v2(&address, memory->bytes);
     leave(gpu, DCG_OK);
-    if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-        return FAIL(error, DCG_ERROR_MEMORY, "out of memory: no room for %" PRIu64 " bytes %s %s",
-                    memory->bytes, kind == MEMORY_MAPPED ? "page-locked for" : "on", gpu->name);
-    }
     memory->address = address;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): applications pass a CUdeviceptr as a pointer
     memory->handle = memory->backing = (void *)(uintptr_t)address;

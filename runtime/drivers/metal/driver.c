@@ -3,8 +3,6 @@
 
 #include "runtime/error.h"
 
-#include <inttypes.h>
-
 // ---- The device
 
 // Metal 3, which came with macOS 13, brings the addresses of buffers and MSL 3.0. Other vendors'
@@ -58,9 +56,7 @@ static dcg_status allocate_buffer(Device *device, MemoryKind kind, Memory *memor
     memory->address = SEND(metal, buffer, address);
     memory->mapped = is_mapped ? SEND(metal, buffer, contents) : NULL;
     end_pool(metal, pool);
-    return buffer ? DCG_OK
-                  : FAIL(error, DCG_ERROR_MEMORY, "%s is out of memory for %" PRIu64 " bytes",
-                         gpu->name, memory->bytes);
+    return buffer ? DCG_OK : FAIL_FOR_MEMORY(error);
 }
 
 // Gives null, or what is wrong with it. Nothing would order a batch after the application's own
