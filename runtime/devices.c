@@ -13,6 +13,7 @@ static void complete_info(Device *device, int index) {
     dcg_device_info *info = &device->info;
     bool is_gpu = !device->driver->runs_on_host;
     int subgroup_threads = device->features & DCGX_NEEDS_SHUFFLES ? device->subgroup_threads : 1;
+    info->threads = is_gpu ? -1 : info->threads;
     info->index = index;
     info->max_threadgroups = is_gpu ? device->max_groups : -1;
     info->max_threadgroup_memory_length = is_gpu ? device->max_shared_bytes : -1;

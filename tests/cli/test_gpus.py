@@ -34,6 +34,7 @@ def test_source_is_compiled_for_the_device_and_timed_there(gpu):
 
 def test_auto_takes_a_gpu_unless_it_is_in_software(gpu):
     (device,) = json.loads(run_with(gpu, f"dcg devices --device {gpu} --json"))
+    assert device["threads"] is None
     assert device["device_name"] in run_with(gpu, "dcg devices")
     run_with(gpu, f"dcg compile scale.dcg -o m.dcgx --target cpu,{gpu} --cpu native")
     times = json.loads(run_with(gpu, f"dcg-run m.dcgx {INPUTS} --bench --json"))

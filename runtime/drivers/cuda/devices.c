@@ -72,7 +72,6 @@ static CUresult describe(Gpu *gpu) {
         .max_buffer_length = (int64_t)memory_bytes,
         .recommended_max_working_set_size = (int64_t)memory_bytes,
         .registry_id = -1,
-        .threads = -1,
     };
     device->info.has_unified_memory = ask(gpu, CU_DEVICE_ATTRIBUTE_INTEGRATED, &result);
     device->info.max_threadgroup_size = ask(gpu, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, &result);
