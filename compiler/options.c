@@ -51,9 +51,10 @@ static dcg_status add_target(dcg_compiler_options *options, bool is_cpu, const c
     RETURN_ON_EXHAUSTION(options, error)
     const Target *target = find_target(is_cpu, name);
     if (!target) {
-        return report_failure(error, DCG_ERROR_OPTION, "'%s' is not a %s; choose from %s", name,
+        return report_failure(error, DCG_ERROR_OPTION, "'%s' is not a %s; choose from %s%s", name,
                               is_cpu ? "CPU variant" : "GPU profile",
-                              list_target_names(&options->arena, is_cpu));
+                              list_target_names(&options->arena, is_cpu),
+                              is_cpu ? "" : ", or a FILE.json");
     }
     PUSH(&options->arena, options->targets, target);
     return DCG_OK;

@@ -119,6 +119,21 @@ static void read_rates(Reader *reader, Target *target) {
     }
 }
 
+// A machine often has several GPUs of one model. Both records are copies of a built-in one, padding
+// and all.
+static bool is_listed(const TargetList *targets, const Target *target) {
+    FOR_EACH (earlier, *targets) {
+        Target renamed;
+        memcpy(&renamed, *earlier, sizeof renamed);
+        renamed.name = target->name;
+        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c)
+        if (memcmp(&renamed, target, sizeof renamed) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static const char *add_record(Arena *arena, const json_t *record, TargetList *targets) {
     Reader reader = {.arena = arena, .record = record};
     dcg_device_info device = read_device(&reader);
@@ -130,7 +145,9 @@ static const char *add_record(Arena *arena, const json_t *record, TargetList *ta
     Target *target = arena_copy(arena, fitted, sizeof *fitted);
     target->name = device.device_name;
     read_rates(&reader, target);
-    PUSH(arena, *targets, target);
+    if (!is_listed(targets, target)) {
+        PUSH(arena, *targets, target);
+    }
     return reader.problem;
 }
 

@@ -47,6 +47,11 @@ def test_a_record_gets_the_newest_family_that_it_runs(shell, record, encoding):
     assert variants(shell, "gpu.json") == [("A small one", "apple9")]
 
 
+def test_gpus_of_one_model_share_a_variant(shell):
+    save([SMALL | {"index": 0}, SMALL | {"index": 1}, SMALL | {"device_name": "Larger", "max_threadgroups": 8}])
+    assert variants(shell, "gpu.json") == [("A small one", "apple9"), ("Larger", "apple9")]
+
+
 def test_code_keeps_inside_the_limits(shell):
     save(SMALL)
     source = shell.succeeds("dcg compile scale.dcg --emit msl --profile gpu.json")

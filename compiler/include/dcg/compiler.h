@@ -74,9 +74,9 @@ DCG_API dcg_status dcg_compiler_add_backend(dcg_compiler_options *options, const
 DCG_API dcg_status dcg_compiler_add_cpu(dcg_compiler_options *options, const char *name,
                                         dcg_error *error);
 
-// A GPU such as "h100", a family such as "sm_90", or the path of a .json file with what `dcg
-// devices
-// --json` prints, which is read now. With none, code is for "sm_75", "apple-m1" or "vulkan-1.2".
+// A GPU such as "h100", a family such as "sm_90", or the path of a .json file, which is read now
+// and holds what `dcg devices --json` prints. With none, code is for "sm_75", "apple-m1" or
+// "vulkan-1.2".
 DCG_API dcg_status dcg_compiler_add_profile(dcg_compiler_options *options, const char *name,
                                             dcg_error *error);
 
