@@ -5,7 +5,8 @@
 
 // Lavapipe counts the passes of all of a thread's loops together. Once they reach its limit, every
 // loop ends after one pass, so one more loop at the very end tells whether any was cut short. Its
-// length, 2, must be one that a compiler cannot know.
+// length, 2, must be one that a compiler cannot know. Its status replaces that of any check, which
+// may have failed only because of the cut.
 static const char MAIN[] =
     "void main() {\n"
     "    work();\n"

@@ -123,7 +123,5 @@ const Dialect GLSL = {
     .read_pointer = {"const_", "_"},
     .written_pointer = {"", "_"},
     .barrier = "groupMemoryBarrier(); barrier();",
-    // The greatest stays, so a check that fails on the results of a cut loop does not hide the
-    // cause.
     .failure = {"atomicCompSwap(u32_at(status, 0), 0u, ", ");"},
 };
