@@ -75,34 +75,42 @@ static void derive_fields(Ir *ir, Expr *expr) {
     expr->range = range_of(expr);
 }
 
-static const Expr *intern(Ir *ir, Expr fields) {
-    const uint64_t fixed[] = {fields.op,
-                              fields.type,
-                              fields.edge,
-                              fields.reducer,
-                              fields.bits,
-                              (uintptr_t)fields.poly,
-                              (uintptr_t)fields.symbol,
-                              (uintptr_t)fields.tensor,
-                              (uintptr_t)fields.site};
-    size_t operand_bytes = (size_t)fields.operand_count * sizeof *fields.operands;
-    size_t binder_bytes = (size_t)fields.binder_count * sizeof *fields.binders;
+// It lasts until the next is made.
+static InternKey key_of(Ir *ir, const Expr *expr) {
+    // No operation has more than one of a polynomial, a symbol and a tensor.
+    const uint64_t fixed[] = {
+        expr->op | (uint64_t)expr->type << 16 | (uint64_t)expr->edge << 32 |
+            (uint64_t)expr->reducer << 48,
+        expr->bits, (uintptr_t)expr->poly | (uintptr_t)expr->symbol | (uintptr_t)expr->tensor,
+        (uintptr_t)expr->site};
     Text *key = &ir->expr_key;
     *key = (Text){ir->arena, key->bytes, 0, key->capacity};
     text_append_bytes(key, fixed, sizeof fixed);
-    text_append_bytes(key, (const void *)fields.operands, operand_bytes);
-    text_append_bytes(key, (const void *)fields.binders, binder_bytes);
+    text_append_bytes(key, (const void *)expr->operands,
+                      (size_t)expr->operand_count * sizeof *expr->operands);
+    text_append_bytes(key, (const void *)expr->binders,
+                      (size_t)expr->binder_count * sizeof *expr->binders);
+    int newest_id = expr->poly ? expr->poly->id : 0;
+    for (int i = 0; i < expr->operand_count; i++) {
+        newest_id = newer_id(newest_id, expr->operands[i]->id);
+    }
+    return (InternKey){INTERNED_EXPR, key->bytes, key->size, newest_id};
+}
 
-    Expr *expr = FIND_INTERNED(ir, exprs, key->bytes, key->size);
+static const Expr *intern(Ir *ir, Expr fields) {
+    InternKey key = key_of(ir, &fields);
+    Expr *expr = find_interned(ir, key);
     if (!expr) {
         expr = arena_copy(ir->arena, &fields, sizeof fields);
         expr->id = ++ir->last_id;
         expr->operands =
-            (const Expr **)arena_copy(ir->arena, (const void *)fields.operands, operand_bytes);
+            (const Expr **)arena_copy(ir->arena, (const void *)fields.operands,
+                                      (size_t)fields.operand_count * sizeof *fields.operands);
         expr->binders =
-            (const Symbol **)arena_copy(ir->arena, (const void *)fields.binders, binder_bytes);
+            (const Symbol **)arena_copy(ir->arena, (const void *)fields.binders,
+                                        (size_t)fields.binder_count * sizeof *fields.binders);
         derive_fields(ir, expr);
-        table_put(ir->arena, &ir->exprs, key->bytes, key->size, expr);
+        add_interned(ir, key, expr);
     }
     return expr;
 }

@@ -10,15 +10,21 @@ enum { MAX_TERMS = 64, MAX_DEGREE = 16 };
 // What a loop whose end data decide counts as in costs.
 enum { UNKNOWN_EXTENT_ESTIMATE = 32 };
 
+// The constant term has the highest id, so that it is written last.
+static const Monomial NO_FACTORS = {.id = INT32_MAX};
+
 static const Monomial *intern_monomial(Ir *ir, const Atom *const *factors, int degree) {
-    size_t size = (size_t)degree * sizeof *factors;
-    Monomial *monomial = FIND_INTERNED(ir, monomials, (const void *)factors, size);
+    if (degree == 0) {
+        return &NO_FACTORS;
+    }
+    InternKey key = {INTERNED_MONOMIAL, (const void *)factors, (size_t)degree * sizeof *factors,
+                     factors[degree - 1]->id};
+    Monomial *monomial = find_interned(ir, key);
     if (!monomial) {
         monomial = NEW(ir->arena, Monomial);
-        const void *copy = arena_copy(ir->arena, (const void *)factors, size);
-        // The constant term has the highest id, so that it is written last.
-        *monomial = (Monomial){degree ? ++ir->last_id : INT32_MAX, degree, (const Atom **)copy};
-        table_put(ir->arena, &ir->monomials, (const void *)factors, size, monomial);
+        const void *copy = arena_copy(ir->arena, key.bytes, key.size);
+        *monomial = (Monomial){++ir->last_id, degree, (const Atom **)copy};
+        add_interned(ir, key, monomial);
     }
     return monomial;
 }
@@ -43,7 +49,10 @@ static void account_for_term(Ir *ir, Poly *poly, Term term) {
 // The terms are in order of their monomials' ids, and none is 0.
 static const Poly *intern_poly(Ir *ir, const Term *terms, int count) {
     size_t size = (size_t)count * sizeof *terms;
-    Poly *poly = FIND_INTERNED(ir, polys, terms, size);
+    int variable_terms = count - (count > 0 && terms[count - 1].monomial == &NO_FACTORS);
+    InternKey key = {INTERNED_POLY, terms, size,
+                     variable_terms ? terms[variable_terms - 1].monomial->id : 0};
+    Poly *poly = find_interned(ir, key);
     if (!poly) {
         poly = NEW(ir->arena, Poly);
         *poly = (Poly){.id = ++ir->last_id,
@@ -53,7 +62,7 @@ static const Poly *intern_poly(Ir *ir, const Term *terms, int count) {
         for (int i = 0; i < count; i++) {
             account_for_term(ir, poly, terms[i]);
         }
-        table_put(ir->arena, &ir->polys, terms, size, poly);
+        add_interned(ir, key, poly);
     }
     return poly;
 }
@@ -79,50 +88,60 @@ static double estimate_operation(Opcode op, double a, double b) {
     return largest_exact;
 }
 
-static const Poly *intern_atom(Ir *ir, Atom fields) {
-    const uintptr_t key[] = {fields.op, (uintptr_t)fields.symbol, (uintptr_t)fields.left,
-                             (uintptr_t)fields.right};
-    Atom *atom = FIND_INTERNED(ir, atoms, key, sizeof key);
-    if (!atom) {
-        atom = arena_copy(ir->arena, &fields, sizeof fields);
-        atom->id = ++ir->last_id;
-        table_put(ir->arena, &ir->atoms, key, sizeof key, atom);
-    }
-    return poly_of_atom(ir, atom);
-}
-
 const Poly *poly_of_term(Ir *ir, Term term) {
     return intern_poly(ir, &term, term.coefficient != 0);
 }
 
-const Poly *poly_of_atom(Ir *ir, const Atom *atom) {
-    return poly_of_term(ir, (Term){1, intern_monomial(ir, &atom, 1)});
+const Poly *poly_constant(Ir *ir, int64_t value) {
+    if (value < -1 || value > 1) {
+        return poly_of_term(ir, (Term){value, &NO_FACTORS});
+    }
+    const Poly **unit = &ir->units.polys[value + 1];
+    if (!*unit) {
+        *unit = poly_of_term(ir, (Term){value, &NO_FACTORS});
+    }
+    return *unit;
 }
 
-const Poly *poly_constant(Ir *ir, int64_t value) {
-    const Atom *no_factors[1] = {0};
-    return poly_of_term(ir, (Term){value, intern_monomial(ir, no_factors, 0)});
+static void derive_fields(Ir *ir, Atom *atom) {
+    if (atom->symbol) {
+        atom->range = symbol_range(atom->symbol);
+        atom->symbols = symbols_only(ir, atom->symbol);
+        atom->estimate = estimate_symbol(atom->symbol);
+    } else {
+        atom->range = range_apply(atom->op, atom->left->range, atom->right->range);
+        atom->symbols = symbols_union(ir, atom->left->symbols, atom->right->symbols);
+        atom->estimate = estimate_operation(atom->op, atom->left->estimate, atom->right->estimate);
+    }
+    const Atom *factor = atom;
+    atom->alone = poly_of_term(ir, (Term){1, intern_monomial(ir, &factor, 1)});
+}
+
+static const Poly *intern_atom(Ir *ir, Atom fields) {
+    const uintptr_t words[] = {fields.op, (uintptr_t)fields.symbol, (uintptr_t)fields.left,
+                               (uintptr_t)fields.right};
+    InternKey key = {INTERNED_ATOM, words, sizeof words,
+                     fields.symbol ? fields.symbol->id
+                                   : newer_id(fields.left->id, fields.right->id)};
+    Atom *atom = find_interned(ir, key);
+    if (!atom) {
+        atom = arena_copy(ir->arena, &fields, sizeof fields);
+        atom->id = ++ir->last_id;
+        derive_fields(ir, atom);
+        add_interned(ir, key, atom);
+    }
+    return atom->alone;
 }
 
 const Poly *poly_symbol(Ir *ir, const Symbol *symbol) {
-    return intern_atom(ir, (Atom){.op = OP_SYMBOL,
-                                  .symbol = symbol,
-                                  .range = symbol_range(symbol),
-                                  .symbols = symbols_only(ir, symbol),
-                                  .estimate = estimate_symbol(symbol)});
+    return intern_atom(ir, (Atom){.op = OP_SYMBOL, .symbol = symbol});
 }
 
 const Poly *poly_opaque(Ir *ir, Opcode op, const Poly *left, const Poly *right) {
     if (opcode_is(op, COMMUTES) && left->id > right->id) {
         return poly_opaque(ir, op, right, left);
     }
-    double estimate = estimate_operation(op, left->estimate, right->estimate);
-    return intern_atom(ir, (Atom){.op = op,
-                                  .left = left,
-                                  .right = right,
-                                  .range = range_apply(op, left->range, right->range),
-                                  .symbols = symbols_union(ir, left->symbols, right->symbols),
-                                  .estimate = estimate});
+    return intern_atom(ir, (Atom){.op = op, .left = left, .right = right});
 }
 
 // A polynomial being built. It is too large to clear each time, so only `count` starts at 0.

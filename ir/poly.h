@@ -17,6 +17,7 @@ typedef struct {
     Range range;
     const SymbolSet *symbols;
     double estimate;
+    const Poly *alone; // the polynomial that consists of it
 } Atom;
 
 // A product of atoms, in order of id. With none it is 1.
@@ -49,7 +50,6 @@ const Poly *poly_subtract(Ir *ir, const Poly *a, const Poly *b);
 const Poly *poly_multiply(Ir *ir, const Poly *a, const Poly *b);
 const Poly *poly_offset(Ir *ir, const Poly *a, int64_t addend);
 const Poly *poly_scale(Ir *ir, const Poly *a, int64_t factor);
-const Poly *poly_of_atom(Ir *ir, const Atom *atom);
 const Poly *poly_of_term(Ir *ir, Term term);
 
 // One of ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, SHIFT_LEFT, SHIFT_RIGHT, MIN, MAX and ILOG2

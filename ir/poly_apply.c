@@ -145,7 +145,7 @@ const Poly *poly_substitute(Ir *ir, const Poly *poly, const Map *replacements) {
         for (int j = 0; j < monomial->degree; j++) {
             const Atom *atom = monomial->factors[j];
             const Poly *factor = substitute_atom(ir, atom, replacements);
-            product = poly_multiply(ir, product, factor ? factor : poly_of_atom(ir, atom));
+            product = poly_multiply(ir, product, factor ? factor : atom->alone);
         }
         sum = poly_add(ir, sum, product);
     }

@@ -119,7 +119,7 @@ static bool by_bounds(Prover *prover, const Poly *poly) {
     }
     Ir *ir = prover->ir;
     const Atom *atom = next_to_replace(poly);
-    Split split = poly_split(ir, poly, poly_of_atom(ir, atom)->terms[0]);
+    Split split = poly_split(ir, poly, atom->alone->terms[0]);
     Claim claim = {split.quotient, split.rest, by_bounds(prover, split.quotient)};
     if (!claim.needs_lower_bound && !by_bounds(prover, poly_scale(ir, claim.factor, -1))) {
         return false;
@@ -127,9 +127,23 @@ static bool by_bounds(Prover *prover, const Poly *poly) {
     return holds_symbolically(prover, claim, atom) || holds_numerically(prover, claim, atom);
 }
 
+static Arena *arena_for_proofs(Ir *ir) {
+    while (ir->outer) {
+        ir = ir->outer;
+    }
+    if (!ir->proofs) {
+        ir->proofs = arena_inside(ir->arena);
+    }
+    return ir->proofs;
+}
+
+// The polynomials on the way are of no further use, so they are made in a trial.
 bool prove_nonnegative_given(Ir *ir, const Poly *poly, const Facts *facts) {
-    Prover prover = {ir, facts, PROOF_STEPS};
-    return by_bounds_or_fact(&prover, poly);
+    Ir trial = ir_for_trial(ir, arena_for_proofs(ir));
+    Prover prover = {&trial, facts, PROOF_STEPS};
+    bool is_proven = by_bounds_or_fact(&prover, poly);
+    arena_clear(trial.arena);
+    return is_proven;
 }
 
 bool prove_nonnegative(Ir *ir, const Poly *poly) {

@@ -50,11 +50,12 @@ static const SymbolSet *intern_set(Ir *ir, SymbolList list) {
         return symbols_none();
     }
     size_t size = (size_t)list.count * sizeof *list.items;
-    SymbolSet *set = FIND_INTERNED(ir, symbol_sets, (const void *)list.items, size);
+    InternKey key = {INTERNED_SYMBOL_SET, (const void *)list.items, size, LAST(list)->id};
+    SymbolSet *set = find_interned(ir, key);
     if (!set) {
         set = NEW(ir->arena, SymbolSet);
-        *set = (SymbolSet){list.count, list.items};
-        table_put(ir->arena, &ir->symbol_sets, (const void *)list.items, size, set);
+        *set = (SymbolSet){list.count, (const Symbol **)arena_copy(ir->arena, key.bytes, size)};
+        add_interned(ir, key, set);
     }
     return set;
 }
@@ -73,11 +74,7 @@ const SymbolSet *symbols_none(void) {
 }
 
 const SymbolSet *symbols_only(Ir *ir, const Symbol *symbol) {
-    SymbolList list = {0};
-    if (symbol->kind != SYMBOL_DIMENSION) {
-        PUSH(ir->arena, list, symbol);
-    }
-    return intern_set(ir, list);
+    return intern_set(ir, (SymbolList){&symbol, .count = symbol->kind != SYMBOL_DIMENSION});
 }
 
 const SymbolSet *symbols_union(Ir *ir, const SymbolSet *a, const SymbolSet *b) {

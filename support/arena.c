@@ -99,6 +99,17 @@ void arena_defer(Arena *arena, void (*release)(void *), void *resource) {
     arena->cleanups = cleanup;
 }
 
+static void release_inner(void *inner) {
+    arena_release(inner);
+}
+
+Arena *arena_inside(Arena *outer) {
+    Arena *inner = NEW(outer, Arena);
+    inner->on_exhaustion = outer->on_exhaustion;
+    arena_defer(outer, release_inner, inner);
+    return inner;
+}
+
 void arena_clear(Arena *arena) {
     ArenaChunk *kept = NULL;
     while (arena->chunks) {

@@ -30,6 +30,9 @@ __attribute__((format(printf, 2, 0))) char *arena_format_list(Arena *arena, cons
 // Resources are released last to first.
 void arena_defer(Arena *arena, void (*release)(void *), void *resource);
 
+// An arena for what is needed only for a while. It is released with `outer` at the latest.
+Arena *arena_inside(Arena *outer);
+
 // Reports that some other allocator ran out of memory.
 _Noreturn void arena_exhausted(Arena *arena);
 

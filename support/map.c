@@ -14,11 +14,16 @@ typedef struct MapEntry {
     const void *value;
 } MapEntry;
 
-typedef struct TableEntry {
-    const void *key;
-    size_t size;
-    size_t hash;
+typedef struct {
     const void *value;
+    size_t size;
+    char key[];
+} Item;
+
+// Small, as most are empty, and with enough to pass over another key without fetching it.
+typedef struct TableEntry {
+    Item *item;
+    size_t hash;
 } TableEntry;
 
 static size_t doubled(size_t capacity) {
@@ -58,13 +63,13 @@ void map_put(Arena *arena, Map *map, const void *key, const void *value) {
 }
 
 static bool has_key(const TableEntry *entry, const void *key, size_t size, size_t hash) {
-    return entry->hash == hash && entry->size == size &&
-           (size == 0 || memcmp(entry->key, key, size) == 0);
+    return entry->hash == hash && entry->item->size == size &&
+           (size == 0 || memcmp(entry->item->key, key, size) == 0);
 }
 
 static TableEntry *table_find(const Table *table, const void *key, size_t size, size_t hash) {
     size_t slot = hash & (table->capacity - 1);
-    while (table->entries[slot].key && !has_key(&table->entries[slot], key, size, hash)) {
+    while (table->entries[slot].item && !has_key(&table->entries[slot], key, size, hash)) {
         slot = (slot + 1) & (table->capacity - 1);
     }
     return &table->entries[slot];
@@ -75,26 +80,26 @@ static void table_grow(Arena *arena, Table *table) {
     table->entries = NEW_ARRAY(arena, TableEntry, doubled(old.capacity));
     table->capacity = doubled(old.capacity);
     for (size_t i = 0; i < old.capacity; i++) {
-        const TableEntry *entry = &old.entries[i];
-        if (entry->key) {
-            *table_find(table, entry->key, entry->size, entry->hash) = *entry;
+        TableEntry entry = old.entries[i];
+        if (entry.item) {
+            *table_find(table, entry.item->key, entry.item->size, entry.hash) = entry;
         }
     }
 }
 
-static void *value_in(const Table *table, const void *key, size_t size, size_t hash) {
-    return table->count ? (void *)table_find(table, key, size, hash)->value : NULL;
-}
-
 void *table_get(const Table *table, const void *key, size_t size) {
-    return value_in(table, key, size, XXH3_64bits(key, size));
+    const Item *item =
+        table->count ? table_find(table, key, size, XXH3_64bits(key, size))->item : NULL;
+    return item ? (void *)item->value : NULL;
 }
 
-void *table_get_either(const Table *first, const Table *second_or_null, const void *key,
-                       size_t size) {
-    size_t hash = XXH3_64bits(key, size);
-    void *value = value_in(first, key, size, hash);
-    return value || !second_or_null ? value : value_in(second_or_null, key, size, hash);
+static Item *item_create(Arena *arena, const void *key, size_t size) {
+    Item *item = arena_allocate(arena, 1, sizeof(Item) + size);
+    item->size = size;
+    if (size > 0) {
+        memcpy(item->key, key, size);
+    }
+    return item;
 }
 
 void table_put(Arena *arena, Table *table, const void *key, size_t size, const void *value) {
@@ -103,9 +108,9 @@ void table_put(Arena *arena, Table *table, const void *key, size_t size, const v
     }
     size_t hash = XXH3_64bits(key, size);
     TableEntry *entry = table_find(table, key, size, hash);
-    if (!entry->key) {
-        *entry = (TableEntry){arena_copy(arena, key, size), size, hash, NULL};
+    if (!entry->item) {
+        *entry = (TableEntry){item_create(arena, key, size), hash};
         table->count++;
     }
-    entry->value = value;
+    entry->item->value = value;
 }

@@ -22,6 +22,4 @@ typedef struct {
 } Table;
 
 void *table_get(const Table *table, const void *key, size_t size);
-void *table_get_either(const Table *first, const Table *second_or_null, const void *key,
-                       size_t size);
 void table_put(Arena *arena, Table *table, const void *key, size_t size, const void *value);

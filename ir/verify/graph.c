@@ -367,7 +367,7 @@ static void check_dimensions_are_given(Verifier *verifier) {
     }
 }
 
-const char *verify_graph(Ir *ir, const Graph *graph) {
+static const char *first_fault(Ir *ir, const Graph *graph) {
     Verifier verifier = {.ir = ir, .graph = graph};
     Scope scope = {0};
     FOR_EACH (dimension, graph->dimensions) {
@@ -390,4 +390,14 @@ const char *verify_graph(Ir *ir, const Graph *graph) {
         }
     }
     return verifier.fault;
+}
+
+// This runs after every pass, so it leaves none of its maps behind.
+const char *verify_graph(Ir *ir, const Graph *graph) {
+    Ir trial = ir_for_trial(ir, arena_inside(ir->arena));
+    const char *fault = first_fault(&trial, graph);
+    if (!fault) {
+        arena_release(trial.arena);
+    }
+    return fault;
 }

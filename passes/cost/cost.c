@@ -6,10 +6,6 @@
 // What a loop whose end data decide counts as: a row of a sparse matrix, or a search.
 enum { UNKNOWN_COUNT = 32 };
 
-static void release_workspace(void *workspace) {
-    arena_release(workspace);
-}
-
 int native_lanes(const Target *target) {
     return target_has_groups(target) ? target->group_threads
                                      : target->vector_bytes / type_bytes(TYPE_F32);
@@ -52,20 +48,13 @@ const Expr *after_inlining(const Estimator *estimator, const Expr *expr) {
     return expr;
 }
 
-static Arena *create_workspace(Ir *ir) {
-    Arena *workspace = NEW(ir->arena, Arena);
-    arena_defer(ir->arena, release_workspace, workspace);
-    return workspace;
-}
-
 Estimator estimator_create(Ir *ir, const Target *target, const Map *inlined) {
-    return (Estimator){ir, target, inlined, .workspace = create_workspace(ir),
-                       .trials = create_workspace(ir)};
+    return (Estimator){ir, target, inlined, .workspace = arena_inside(ir->arena),
+                       .trials = arena_inside(ir->arena)};
 }
 
 static Work estimate(const Estimator *estimator, const Nest *nest, Nest *chosen) {
     Work work = {0};
-    estimator->workspace->on_exhaustion = estimator->ir->arena->on_exhaustion;
     if (target_has_groups(estimator->target)) {
         measure_in_teams(estimator, nest, chosen, &work);
     } else {

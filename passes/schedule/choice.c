@@ -11,7 +11,13 @@
 // A node is tried in this many of the latest nests that could compute it, and of the earliest.
 enum { NEARBY_NESTS = 2 };
 
-typedef ARRAY(Draft *) DraftList;
+// A draft that reads the node, and its time if the node were inlined.
+typedef struct {
+    Draft *draft;
+    double time_ns;
+} Reader;
+
+typedef ARRAY(Reader) ReaderList;
 
 typedef struct {
     const Candidate *candidate;
@@ -21,7 +27,6 @@ typedef struct {
 
 static double total_ns(const Chooser *chooser, const Nest *nest) {
     Arena *trials = chooser->estimator->trials;
-    trials->on_exhaustion = chooser->index->ir->arena->on_exhaustion;
     Ir ir = ir_for_trial(chooser->estimator->ir, trials);
     Estimator estimator = *chooser->estimator;
     estimator.ir = &ir;
@@ -31,17 +36,24 @@ static double total_ns(const Chooser *chooser, const Nest *nest) {
     return nest->runs * time;
 }
 
-static DraftList reading_drafts(const Chooser *chooser) {
+static double draft_ns(const Chooser *chooser, Draft *draft) {
+    if (isnan(draft->time_ns)) {
+        draft->time_ns = total_ns(chooser, &draft->nest);
+    }
+    return draft->time_ns;
+}
+
+static ReaderList reading_drafts(const Chooser *chooser) {
     Arena *arena = chooser->index->ir->arena;
-    DraftList drafts = {0};
+    ReaderList readers = {0};
     Map seen = {0};
     FOR_EACH (use, chooser->candidate->readers->uses) {
         if (!map_get(&seen, use->draft)) {
             map_put(arena, &seen, use->draft, use->draft);
-            PUSH(arena, drafts, use->draft);
+            PUSH(arena, readers, (Reader){use->draft, NAN});
         }
     }
-    return drafts;
+    return readers;
 }
 
 static void set_inlined(const Chooser *chooser, bool is_inlined) {
@@ -52,20 +64,26 @@ static void set_inlined(const Chooser *chooser, bool is_inlined) {
     }
 }
 
-static double readers_ns(const Chooser *chooser, const DraftList *drafts) {
-    double time = 0;
-    FOR_EACH (draft, *drafts) {
-        time += total_ns(chooser, &(*draft)->nest);
+// Gives the time that it adds, and leaves the node inlined.
+static double try_inlining(const Chooser *chooser, const ReaderList *readers) {
+    double before = 0;
+    FOR_EACH (reader, *readers) {
+        before += draft_ns(chooser, reader->draft);
     }
-    return time;
+    set_inlined(chooser, true);
+    double after = 0;
+    FOR_EACH (reader, *readers) {
+        reader->time_ns = total_ns(chooser, &reader->draft->nest);
+        after += reader->time_ns;
+    }
+    return after - before;
 }
 
-// Leaves the node inlined.
-static double try_inlining(const Chooser *chooser) {
-    DraftList drafts = reading_drafts(chooser);
-    double before = readers_ns(chooser, &drafts);
-    set_inlined(chooser, true);
-    return readers_ns(chooser, &drafts) - before;
+static Choice accept_inlining(const ReaderList *readers) {
+    FOR_EACH (reader, *readers) {
+        reader->draft->time_ns = reader->time_ns;
+    }
+    return (Choice){.kind = CHOICE_INLINE};
 }
 
 static bool is_read_by(const Candidate *candidate, const Draft *draft) {
@@ -112,31 +130,32 @@ static double later_saving_ns(const Chooser *chooser, const Draft *draft) {
 }
 
 static void try_joining(const Chooser *chooser, Draft *draft, Choice *best) {
-    double before = NAN;
     for (Joining how = 0; draft && how < JOINING_COUNT; how++) {
         Nest joined;
         if (!nest_joined(chooser->candidate, draft, how, &joined) ||
             risks_parallelism(chooser->candidate, draft, &joined)) {
             continue;
         }
-        before = isnan(before) ? total_ns(chooser, &draft->nest) : before;
-        double added_ns = total_ns(chooser, &joined) - before;
+        double time_ns = total_ns(chooser, &joined);
+        double added_ns = time_ns - draft_ns(chooser, draft);
         double saving_ns =
             is_read_by(chooser->candidate, draft) ? later_saving_ns(chooser, draft) : 0;
         if (added_ns - saving_ns < best->added_ns - best->later_saving_ns) {
-            *best = (Choice){CHOICE_JOIN, draft, joined, added_ns, saving_ns};
+            *best = (Choice){CHOICE_JOIN, draft, joined, time_ns, added_ns, saving_ns};
         }
     }
 }
 
 static Choice best_stage(const Chooser *chooser) {
     const Candidate *candidate = chooser->candidate;
-    Choice best = {.kind = CHOICE_ALONE, .nest = nest_alone(chooser->index->ir, candidate->node)};
+    Choice best = {.kind = CHOICE_ALONE,
+                   .nest = nest_alone(chooser->index->ir, candidate->node),
+                   .time_ns = NAN};
     best.nest.runs = candidate->frame->runs;
     if (candidate->context->level < OPTIMIZE_FULLY) {
         return best;
     }
-    best.added_ns = total_ns(chooser, &best.nest);
+    best.added_ns = best.time_ns = total_ns(chooser, &best.nest);
     int count = candidate->frame->drafts.count;
     int rank = candidate->lowest_rank;
     for (; rank < count && rank < candidate->lowest_rank + NEARBY_NESTS; rank++) {
@@ -196,17 +215,18 @@ Choice choose_placement(const Candidate *candidate, ReaderIndex *index,
     Context *context = candidate->context;
     const char *obstacle = obstacle_to_inlining(candidate);
     const char *outright = obstacle ? NULL : reason_to_inline_outright(candidate);
+    ReaderList readers = reading_drafts(&chooser);
     if (outright) {
         set_inlined(&chooser, true);
         record_decision(context, candidate->node, "inline", "%s", outright);
-        return (Choice){.kind = CHOICE_INLINE};
+        return accept_inlining(&readers);
     }
     Choice stage = best_stage(&chooser);
     if (obstacle || describe_level(context->level)) {
         record_stage(candidate, &stage, obstacle ? obstacle : describe_level(context->level));
         return stage;
     }
-    double inline_ns = try_inlining(&chooser);
+    double inline_ns = try_inlining(&chooser, &readers);
     const char *recomputing = duration_string(index->ir->arena, inline_ns);
     const char *keeping = duration_string(index->ir->arena, stage.added_ns);
     if (inline_ns <= stage.added_ns) {
@@ -214,7 +234,7 @@ Choice choose_placement(const Candidate *candidate, ReaderIndex *index,
         record_decision(context, candidate->node, "inline",
                         "computing it where it is read costs %s, against %s to keep it",
                         recomputing, keeping);
-        return (Choice){.kind = CHOICE_INLINE};
+        return accept_inlining(&readers);
     }
     set_inlined(&chooser, false);
     record_stage(candidate, &stage,

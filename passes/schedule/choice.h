@@ -8,8 +8,9 @@ typedef enum { CHOICE_INLINE, CHOICE_JOIN, CHOICE_ALONE } ChoiceKind;
 
 typedef struct {
     ChoiceKind kind;
-    Draft *draft; // that it joins
-    Nest nest;    // what that draft becomes, or the node's own nest
+    Draft *draft;   // that it joins
+    Nest nest;      // what that draft becomes, or the node's own nest
+    double time_ns; // of that nest, or NAN
     double added_ns;
     double later_saving_ns; // that it makes possible for a tensor not yet placed
 } Choice;

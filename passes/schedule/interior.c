@@ -99,7 +99,7 @@ static const Poly *poly_in_interior(Interior *interior, const Poly *poly);
 
 static const Poly *atom_in_interior(Interior *interior, const Atom *atom) {
     if (atom->symbol || !symbols_have(atom->symbols, interior->index)) {
-        return poly_of_atom(interior->ir, atom);
+        return atom->alone;
     }
     const Poly *result = map_get(&interior->done, atom);
     if (!result) {

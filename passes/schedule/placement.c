@@ -50,10 +50,11 @@ static void note_first_stage(Scheduler *scheduler, Draft *draft, const Node *nod
     PUSH(scheduler->context->ir->arena, draft->nest.nodes, node);
 }
 
-static void start_nest(Scheduler *scheduler, Frame *frame, const Node *node, Nest nest) {
+static void start_nest(Scheduler *scheduler, Frame *frame, const Node *node, const Choice *choice) {
     Arena *arena = scheduler->context->ir->arena;
     Draft *draft = NEW(arena, Draft);
-    draft->nest = nest;
+    draft->nest = choice->nest;
+    draft->time_ns = choice->time_ns;
     draft->position =
         add_action(scheduler, frame, (Action){.kind = ACTION_NEST, .nest = &draft->nest}, draft);
     PUSH(arena, scheduler->drafts, draft);
@@ -63,7 +64,9 @@ static void start_nest(Scheduler *scheduler, Frame *frame, const Node *node, Nes
     }
 }
 
-static void join_nest(Scheduler *scheduler, Draft *draft, const Node *node, Nest joined) {
+static void join_nest(Scheduler *scheduler, const Node *node, const Choice *choice) {
+    Draft *draft = choice->draft;
+    Nest joined = choice->nest;
     // The reads noted so far point at the draft's sweeps, so those keep their addresses.
     int added = joined.sweeps.count - draft->nest.sweeps.count;
     for (int i = 0; i < draft->nest.sweeps.count; i++) {
@@ -71,6 +74,7 @@ static void join_nest(Scheduler *scheduler, Draft *draft, const Node *node, Nest
         joined.sweeps.items[added + i] = draft->nest.sweeps.items[i];
     }
     draft->nest = joined;
+    draft->time_ns = choice->time_ns;
     note_first_stage(scheduler, draft, node);
 }
 
@@ -98,10 +102,10 @@ static void place_node(Scheduler *scheduler, Frame *frame, const Node *node) {
         inline_node(scheduler, &candidate);
         break;
     case CHOICE_JOIN:
-        join_nest(scheduler, choice.draft, node, choice.nest);
+        join_nest(scheduler, node, &choice);
         break;
     case CHOICE_ALONE:
-        start_nest(scheduler, frame, node, choice.nest);
+        start_nest(scheduler, frame, node, &choice);
         break;
     }
 }

@@ -16,7 +16,8 @@ typedef struct {
 typedef struct {
     Nest nest;
     Position position;
-    int size; // in expressions
+    int size;       // in expressions
+    double time_ns; // of all its runs; NAN unless it has been estimated since it last changed
 } Draft;
 
 // A block while it is being scheduled.

@@ -85,7 +85,7 @@ static const Poly *part_of_term(Ir *ir, Term term, bool of_sizes) {
     for (int i = 0; i < term.monomial->degree; i++) {
         const Atom *atom = term.monomial->factors[i];
         if ((atom->symbols->count == 0) == of_sizes) {
-            part = poly_multiply(ir, part, poly_of_atom(ir, atom));
+            part = poly_multiply(ir, part, atom->alone);
         }
     }
     return part;
