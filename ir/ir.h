@@ -38,6 +38,7 @@ typedef enum {
     INTERNED_MONOMIAL,
     INTERNED_POLY,
     INTERNED_EXPR,
+    INTERNED_PROOF, // not a value, but whether a polynomial has been shown not to be negative
     INTERNED_KIND_COUNT,
 } InternedKind;
 

@@ -147,7 +147,17 @@ bool prove_nonnegative_given(Ir *ir, const Poly *poly, const Facts *facts) {
 }
 
 bool prove_nonnegative(Ir *ir, const Poly *poly) {
-    return prove_nonnegative_given(ir, poly, &(Facts){0});
+    static const bool OUTCOMES[] = {false, true};
+    if (poly->range.low >= 0 || poly->range.high < 0) {
+        return poly->range.low >= 0;
+    }
+    InternKey key = {INTERNED_PROOF, &poly->id, sizeof poly->id, poly->id};
+    const bool *outcome = find_interned(ir, key);
+    if (!outcome) {
+        outcome = &OUTCOMES[prove_nonnegative_given(ir, poly, &(Facts){0})];
+        add_interned(ir, key, outcome);
+    }
+    return *outcome;
 }
 
 bool prove_less(Ir *ir, const Poly *a, const Poly *b) {

@@ -19,21 +19,29 @@ typedef struct {
 
 typedef ARRAY(Reader) ReaderList;
 
+// Options are built and weighed in a trial, and only the one that is taken is built to last.
 typedef struct {
+    Ir *trial;
     const Candidate *candidate;
     ReaderIndex *index;
     const Estimator *estimator;
 } Chooser;
 
+// A way to make the node a stage.
+typedef struct {
+    Draft *draft; // that it joins, or null
+    Joining how;
+    double time_ns; // of the nest that it is then in
+    double added_ns;
+    double later_saving_ns; // that it makes possible for a tensor not yet placed
+} Staging;
+
 static double total_ns(const Chooser *chooser, const Nest *nest) {
-    Arena *trials = chooser->estimator->trials;
-    Ir ir = ir_for_trial(chooser->estimator->ir, trials);
+    Arena *arena = chooser->trial->arena;
     Estimator estimator = *chooser->estimator;
-    estimator.ir = &ir;
-    Nest copy = copy_nest(trials, nest); // so that nothing of the trial's is left in the original
-    double time = arranged_ns(&estimator, trials, &copy);
-    arena_clear(trials);
-    return nest->runs * time;
+    estimator.ir = chooser->trial;
+    Nest copy = copy_nest(arena, nest); // so that nothing of the trial's is left in the original
+    return nest->runs * arranged_ns(&estimator, arena, &copy);
 }
 
 static double draft_ns(const Chooser *chooser, Draft *draft) {
@@ -44,7 +52,7 @@ static double draft_ns(const Chooser *chooser, Draft *draft) {
 }
 
 static ReaderList reading_drafts(const Chooser *chooser) {
-    Arena *arena = chooser->index->ir->arena;
+    Arena *arena = chooser->trial->arena;
     ReaderList readers = {0};
     Map seen = {0};
     FOR_EACH (use, chooser->candidate->readers->uses) {
@@ -56,30 +64,31 @@ static ReaderList reading_drafts(const Chooser *chooser) {
     return readers;
 }
 
-static void set_inlined(const Chooser *chooser, bool is_inlined) {
-    Ir *ir = chooser->index->ir;
+// With no IR to make the values in, undoes it.
+static void set_inlined(const Chooser *chooser, Ir *ir) {
     FOR_EACH (use, chooser->candidate->readers->uses) {
-        map_put(ir->arena, &chooser->index->inlined, use->read,
-                is_inlined ? value_at(ir, chooser->candidate->node, use->read) : NULL);
+        map_put(chooser->index->ir->arena, &chooser->index->inlined, use->read,
+                ir ? value_at(ir, chooser->candidate->node, use->read) : NULL);
     }
 }
 
-// Gives the time that it adds, and leaves the node inlined.
-static double try_inlining(const Chooser *chooser, const ReaderList *readers) {
+static double added_by_inlining_ns(const Chooser *chooser, const ReaderList *readers) {
     double before = 0;
     FOR_EACH (reader, *readers) {
         before += draft_ns(chooser, reader->draft);
     }
-    set_inlined(chooser, true);
+    set_inlined(chooser, chooser->trial);
     double after = 0;
     FOR_EACH (reader, *readers) {
         reader->time_ns = total_ns(chooser, &reader->draft->nest);
         after += reader->time_ns;
     }
+    set_inlined(chooser, NULL);
     return after - before;
 }
 
-static Choice accept_inlining(const ReaderList *readers) {
+static Choice take_inlining(const Chooser *chooser, const ReaderList *readers) {
+    set_inlined(chooser, chooser->index->ir);
     FOR_EACH (reader, *readers) {
         reader->draft->time_ns = reader->time_ns;
     }
@@ -97,22 +106,24 @@ static bool is_read_by(const Candidate *candidate, const Draft *draft) {
 
 // Merging nodes that have nothing to do with each other saves only a dispatch. That is not worth
 // any parallelism that larger sizes than the hints would need.
-static bool risks_parallelism(const Candidate *candidate, const Draft *draft, const Nest *joined) {
-    if (undoes_parallelism(candidate->context, candidate->node, &draft->nest, joined)) {
+static bool risks_parallelism(const Chooser *chooser, const Draft *draft, const Nest *joined) {
+    const Candidate *candidate = chooser->candidate;
+    Context context = *candidate->context;
+    context.ir = chooser->trial;
+    if (undoes_parallelism(&context, candidate->node, &draft->nest, joined)) {
         return true;
     }
     if (is_read_by(candidate, draft) || joined->sweeps.count == 1) {
         return false;
     }
-    Ir *ir = candidate->context->ir;
-    return !poly_is_constant(tensor_element_count(ir, candidate->node->result), NULL) ||
-           !poly_is_constant(indices_point_count(ir, &draft->nest.grid), NULL);
+    return !poly_is_constant(tensor_element_count(context.ir, candidate->node->result), NULL) ||
+           !poly_is_constant(indices_point_count(context.ir, &draft->nest.grid), NULL);
 }
 
 // A tensor that the node and the draft both read, and nothing else, may stay out of memory only if
 // they are one kernel. Its turn comes too late to ask for that, so its storing counts now.
 static double later_saving_ns(const Chooser *chooser, const Draft *draft) {
-    Ir *ir = chooser->index->ir;
+    Ir *ir = chooser->trial;
     const Target *target = chooser->estimator->target;
     const Node *node = chooser->candidate->node;
     TensorList inputs = node_inputs(ir, node);
@@ -129,11 +140,11 @@ static double later_saving_ns(const Chooser *chooser, const Draft *draft) {
                : 0;
 }
 
-static void try_joining(const Chooser *chooser, Draft *draft, Choice *best) {
+static void try_joining(const Chooser *chooser, Draft *draft, Staging *best) {
     for (Joining how = 0; draft && how < JOINING_COUNT; how++) {
         Nest joined;
-        if (!nest_joined(chooser->candidate, draft, how, &joined) ||
-            risks_parallelism(chooser->candidate, draft, &joined)) {
+        if (!nest_joined(chooser->trial, chooser->candidate, draft, how, &joined) ||
+            risks_parallelism(chooser, draft, &joined)) {
             continue;
         }
         double time_ns = total_ns(chooser, &joined);
@@ -141,21 +152,30 @@ static void try_joining(const Chooser *chooser, Draft *draft, Choice *best) {
         double saving_ns =
             is_read_by(chooser->candidate, draft) ? later_saving_ns(chooser, draft) : 0;
         if (added_ns - saving_ns < best->added_ns - best->later_saving_ns) {
-            *best = (Choice){CHOICE_JOIN, draft, joined, time_ns, added_ns, saving_ns};
+            *best = (Staging){draft, how, time_ns, added_ns, saving_ns};
         }
     }
 }
 
-static Choice best_stage(const Chooser *chooser) {
+static Nest staged_nest(Ir *ir, const Candidate *candidate, const Staging *staging) {
+    Nest nest;
+    if (staging->draft) {
+        nest_joined(ir, candidate, staging->draft, staging->how, &nest);
+    } else {
+        nest = nest_alone(ir, candidate->node);
+        nest.runs = candidate->frame->runs;
+    }
+    return nest;
+}
+
+static Staging best_staging(const Chooser *chooser) {
     const Candidate *candidate = chooser->candidate;
-    Choice best = {.kind = CHOICE_ALONE,
-                   .nest = nest_alone(chooser->index->ir, candidate->node),
-                   .time_ns = NAN};
-    best.nest.runs = candidate->frame->runs;
+    Staging best = {.time_ns = NAN};
     if (candidate->context->level < OPTIMIZE_FULLY) {
         return best;
     }
-    best.added_ns = best.time_ns = total_ns(chooser, &best.nest);
+    Nest alone = staged_nest(chooser->trial, candidate, &best);
+    best.added_ns = best.time_ns = total_ns(chooser, &alone);
     int count = candidate->frame->drafts.count;
     int rank = candidate->lowest_rank;
     for (; rank < count && rank < candidate->lowest_rank + NEARBY_NESTS; rank++) {
@@ -196,50 +216,58 @@ static const char *describe_level(OptimizationLevel level) {
     }
 }
 
-static void record_stage(const Candidate *candidate, const Choice *choice, const char *reason) {
+static Choice take_staging(const Candidate *candidate, const Staging *staging, const char *reason) {
     Context *context = candidate->context;
-    bool in_scratch = choice->nest.sweeps.items[0]->stages.items[0].in_scratch;
-    if (choice->kind == CHOICE_JOIN) {
-        bool is_read_there = is_read_by(candidate, choice->draft);
+    Choice choice = {staging->draft ? CHOICE_JOIN : CHOICE_ALONE, staging->draft,
+                     staged_nest(context->ir, candidate, staging), staging->time_ns};
+    bool in_scratch = choice.nest.sweeps.items[0]->stages.items[0].in_scratch;
+    if (choice.kind == CHOICE_JOIN) {
+        bool is_read_there = is_read_by(candidate, choice.draft);
         context->counts[in_scratch      ? DID_SCRATCH
                         : is_read_there ? DID_STORED_IN_PASSING
                                         : DID_MERGED]++;
-        context->counts[DID_HALO] += choice->nest.sweeps.items[0]->reaches.count > 0;
+        context->counts[DID_HALO] += choice.nest.sweeps.items[0]->reaches.count > 0;
     }
     record_decision(context, candidate->node, in_scratch ? "scratch" : "memory", "%s", reason);
+    return choice;
 }
 
-Choice choose_placement(const Candidate *candidate, ReaderIndex *index,
-                        const Estimator *estimator) {
-    Chooser chooser = {candidate, index, estimator};
+static Choice choose(const Chooser *chooser) {
+    const Candidate *candidate = chooser->candidate;
     Context *context = candidate->context;
     const char *obstacle = obstacle_to_inlining(candidate);
     const char *outright = obstacle ? NULL : reason_to_inline_outright(candidate);
-    ReaderList readers = reading_drafts(&chooser);
+    ReaderList readers = reading_drafts(chooser);
     if (outright) {
-        set_inlined(&chooser, true);
         record_decision(context, candidate->node, "inline", "%s", outright);
-        return accept_inlining(&readers);
+        return take_inlining(chooser, &readers);
     }
-    Choice stage = best_stage(&chooser);
+    Staging staging = best_staging(chooser);
     if (obstacle || describe_level(context->level)) {
-        record_stage(candidate, &stage, obstacle ? obstacle : describe_level(context->level));
-        return stage;
+        return take_staging(candidate, &staging,
+                            obstacle ? obstacle : describe_level(context->level));
     }
-    double inline_ns = try_inlining(&chooser, &readers);
-    const char *recomputing = duration_string(index->ir->arena, inline_ns);
-    const char *keeping = duration_string(index->ir->arena, stage.added_ns);
-    if (inline_ns <= stage.added_ns) {
+    double inline_ns = added_by_inlining_ns(chooser, &readers);
+    const char *recomputing = duration_string(chooser->trial->arena, inline_ns);
+    const char *keeping = duration_string(chooser->trial->arena, staging.added_ns);
+    if (inline_ns <= staging.added_ns) {
         context->counts[DID_RECOMPUTED] += !is_read_once(candidate);
         record_decision(context, candidate->node, "inline",
                         "computing it where it is read costs %s, against %s to keep it",
                         recomputing, keeping);
-        return accept_inlining(&readers);
+        return take_inlining(chooser, &readers);
     }
-    set_inlined(&chooser, false);
-    record_stage(candidate, &stage,
-                 arena_format(index->ir->arena,
-                              "keeping it costs %s, against %s to compute it where it is read",
-                              keeping, recomputing));
-    return stage;
+    return take_staging(
+        candidate, &staging,
+        arena_format(chooser->trial->arena,
+                     "keeping it costs %s, against %s to compute it where it is read", keeping,
+                     recomputing));
+}
+
+Choice choose_placement(const Candidate *candidate, ReaderIndex *index,
+                        const Estimator *estimator) {
+    Ir trial = ir_for_trial(index->ir, estimator->trials);
+    Choice choice = choose(&(Chooser){&trial, candidate, index, estimator});
+    arena_clear(trial.arena);
+    return choice;
 }

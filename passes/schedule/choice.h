@@ -11,8 +11,6 @@ typedef struct {
     Draft *draft;   // that it joins
     Nest nest;      // what that draft becomes, or the node's own nest
     double time_ns; // of that nest, or NAN
-    double added_ns;
-    double later_saving_ns; // that it makes possible for a tensor not yet placed
 } Choice;
 
 // Records its reason. If it chooses to inline, `index->inlined` has the node's value for each read.

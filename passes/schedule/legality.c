@@ -162,9 +162,8 @@ static int axis_along(const Candidate *candidate, const Draft *draft, int positi
 
 // Gives the first axis without an index yet on which the reads stay near `along` an index that
 // reaches as far. That is the first sweep's own if it has one, so that the two may merge.
-static bool follow_with_halo(const Candidate *candidate, const Draft *draft, const Symbol *along,
-                             Sweep *own) {
-    Ir *ir = candidate->context->ir;
+static bool follow_with_halo(Ir *ir, const Candidate *candidate, const Draft *draft,
+                             const Symbol *along, Sweep *own) {
     for (int axis = 0; axis < own->indices.count; axis++) {
         const Symbol *index = candidate->node->indices.items[axis];
         Reach reach;
@@ -186,9 +185,8 @@ static bool follow_with_halo(const Candidate *candidate, const Draft *draft, con
 }
 
 // Keeps the part of the grid that the node can follow, and gives the node an index for each axis.
-static Sweep follow_grid(const Candidate *candidate, const Draft *draft, Joining how,
+static Sweep follow_grid(Ir *ir, const Candidate *candidate, const Draft *draft, Joining how,
                          SymbolList *grid) {
-    Ir *ir = candidate->context->ir;
     int rank = candidate->node->indices.count;
     Sweep own = {.indices = {NEW_ARRAY(ir->arena, const Symbol *, rank), rank, rank}};
     for (int position = 0; position < draft->nest.grid.count; position++) {
@@ -197,7 +195,7 @@ static Sweep follow_grid(const Candidate *candidate, const Draft *draft, Joining
         if (axis >= 0 && !own.indices.items[axis]) {
             own.indices.items[axis] = index;
             PUSH(ir->arena, *grid, index);
-        } else if (how == JOIN_WITH_HALOS && follow_with_halo(candidate, draft, index, &own)) {
+        } else if (how == JOIN_WITH_HALOS && follow_with_halo(ir, candidate, draft, index, &own)) {
             PUSH(ir->arena, *grid, index);
         }
     }
@@ -222,19 +220,18 @@ bool is_read_only_by(const Readers *readers, const Draft *draft) {
 // A thread's scratch can have any size. A group's is fixed when the kernel is compiled, and half of
 // it is left for combining reducers. A row that may not fit goes through memory, in the same
 // kernel.
-static void keep_scratch_that_fits(Context *context, Nest *nest) {
-    if (!target_has_groups(context->target) || nest_has_halo(nest)) {
+static void keep_scratch_that_fits(Ir *ir, const Target *target, Nest *nest) {
+    if (!target_has_groups(target) || nest_has_halo(nest)) {
         return;
     }
-    double room = (double)context->target->shared_bytes / 2;
+    double room = (double)target->shared_bytes / 2;
     for (int i = nest->sweeps.count - 1; i >= 0; i--) {
         Sweep *sweep = nest->sweeps.items[i];
         for (int j = sweep->stages.count - 1; j >= 0; j--) {
             Stage *stage = &sweep->stages.items[j];
             if (stage->in_scratch && sweep->indices.count > nest->grid.count) {
-                double most =
-                    (double)stage_elements_per_task(context->ir, nest, stage)->range.high *
-                    type_bytes(stage->value->type);
+                double most = (double)stage_elements_per_task(ir, nest, stage)->range.high *
+                              type_bytes(stage->value->type);
                 stage->in_scratch = most <= room;
                 room -= stage->in_scratch ? most : 0;
             }
@@ -278,7 +275,8 @@ static bool can_share_first_sweep(const Candidate *candidate, const Nest *nest, 
     return can;
 }
 
-bool nest_joined(const Candidate *candidate, const Draft *draft, Joining how, Nest *joined) {
+bool nest_joined(Ir *ir, const Candidate *candidate, const Draft *draft, Joining how,
+                 Nest *joined) {
     const Node *node = candidate->node;
     const Nest *nest = &draft->nest;
     if (node->kind != NODE_DEFINE || draft->position.rank < candidate->lowest_rank ||
@@ -289,9 +287,8 @@ bool nest_joined(const Candidate *candidate, const Draft *draft, Joining how, Ne
     if (how == JOIN_WITH_HALOS && !is_read_only_by(candidate->readers, draft)) {
         return false;
     }
-    Ir *ir = candidate->context->ir;
     *joined = (Nest){.nodes = nest->nodes, .runs = nest->runs};
-    Sweep own = follow_grid(candidate, draft, how, &joined->grid);
+    Sweep own = follow_grid(ir, candidate, draft, how, &joined->grid);
     if (how == JOIN_WITH_HALOS && own.reaches.count == 0) {
         return false;
     }
@@ -309,6 +306,6 @@ bool nest_joined(const Candidate *candidate, const Draft *draft, Joining how, Ne
              copy_sweep(ir->arena, *sweep,
                         shares_sweep && sweep == nest->sweeps.items ? &stage : NULL));
     }
-    keep_scratch_that_fits(candidate->context, joined);
+    keep_scratch_that_fits(ir, candidate->context->target, joined);
     return true;
 }

@@ -38,4 +38,4 @@ typedef enum {
 
 // The draft's nest with the node as its first stage. That is in a new first sweep, unless it covers
 // the same points as the first sweep, which is then replaced by a copy. False if it cannot join.
-bool nest_joined(const Candidate *candidate, const Draft *draft, Joining how, Nest *joined);
+bool nest_joined(Ir *ir, const Candidate *candidate, const Draft *draft, Joining how, Nest *joined);
