@@ -14,8 +14,9 @@ enum {
     RUN_STEP = 64,
     // Past this many rows, the halos of a long chain are already a small share.
     MOST_ROWS = 64,
-    // Below this, rows shrink only after runs have.
+    // Below this many, or this many for each row of halo, rows shrink only after runs have.
     AMPLE_ROWS = 16,
+    ROWS_PER_HALO_ROW = 4,
     // Enough tasks that the last few to finish do not leave cores idle for long.
     TASKS_PER_CORE = 4,
 };
@@ -103,8 +104,19 @@ static const int64_t *tile_lengths(Arena *arena, const Nest *nest, Shape shape) 
     return lengths;
 }
 
-static bool shrink(Shape *shape) {
-    if (shape->rows <= AMPLE_ROWS && shape->run > RUN_STEP) {
+static int64_t ample_rows(const Nest *nest) {
+    int64_t rows = AMPLE_ROWS;
+    FOR_EACH (sweep, nest->sweeps) {
+        FOR_EACH (reach, (*sweep)->reaches) {
+            int64_t wanted = ROWS_PER_HALO_ROW * (reach->offsets.high - reach->offsets.low);
+            rows = reach->along != LAST(nest->grid) && wanted > rows ? wanted : rows;
+        }
+    }
+    return rows;
+}
+
+static bool shrink(Shape *shape, int64_t ample) {
+    if (shape->rows <= ample && shape->run > RUN_STEP) {
         shape->run /= 2;
         return true;
     }
@@ -133,6 +145,6 @@ bool tile_around_halos(const Estimator *estimator, Arena *arena, const Nest *nes
         if (fits(estimator, arena, tiled, &slots) && !(wants_more && could_give_more)) {
             return true;
         }
-    } while (shrink(&shape));
+    } while (shrink(&shape, ample_rows(nest)));
     return true;
 }
