@@ -1,0 +1,182 @@
+// Counts the instructions of expressions, each once in a loop's body.
+#include "passes/cost/body.h"
+#include "passes/schedule/access.h"
+#include "passes/schedule/runs.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// In instructions, unless the name says otherwise.
+enum {
+    // Each lane of an access that is not consecutive, or of an integer division.
+    SEPARATE_LANE = 2,
+    // A vector of a block that is transposed in registers.
+    TRANSPOSED_LOAD = 4,
+    // The lanes that share one memory transaction on a GPU; a vector has no more than this.
+    MOST_SEPARATE_LANES = 16,
+    // A load that moves this many bytes with each pass is past what prefetchers follow, and its
+    // lines crowd into a few sets of the cache.
+    LONG_STRIDE_BYTES = 1024,
+};
+
+// A load that all lanes share serves every vector in flight, of which there are two or more.
+static const double SHARED_LOAD = 0.5;
+
+static void note_lanes_of(Body *body, const Expr *expr) {
+    if (expr_varies(expr, body->varying) && bytes_in_a_lane(expr) > body->widest_lane) {
+        body->widest_lane = bytes_in_a_lane(expr);
+    }
+}
+
+static double lane_by_lane(Counter *counter, Body *body) {
+    body->is_irregular = true;
+    const Target *target = counter->estimator->target;
+    int lanes = target_has_groups(target) ? MOST_SEPARATE_LANES : native_lanes(target);
+    return SEPARATE_LANE * fmin(lanes, MOST_SEPARATE_LANES);
+}
+
+static bool sets_meet(const SymbolSet *a, const SymbolSet *b) {
+    bool meet = false;
+    for (int i = 0; i < a->count; i++) {
+        meet |= symbols_have(b, a->items[i]);
+    }
+    return meet;
+}
+
+static void charge(Body *body, const SymbolSet *symbols, double instructions) {
+    if (!body->changing || sets_meet(symbols, body->changing)) {
+        body->each_pass += instructions;
+    } else {
+        body->once += instructions;
+    }
+}
+
+// Steps through an affine offset come with the loop, so only what is opaque costs anything, and
+// only where it changes.
+static void add_poly(Counter *counter, Body *body, const Poly *poly) {
+    for (int i = 0; i < poly->term_count; i++) {
+        for (int j = 0; j < poly->terms[i].monomial->degree; j++) {
+            const Atom *atom = poly->terms[i].monomial->factors[j];
+            bool changes = body->changing ? sets_meet(atom->symbols, body->changing)
+                                          : atom->symbols->count > 0;
+            if (atom->symbol || !changes || map_get(&body->seen, atom)) {
+                continue;
+            }
+            map_put(counter->estimator->workspace, &body->seen, atom, atom);
+            add_poly(counter, body, atom->left);
+            bool divides = atom->op == OP_DIVIDE || atom->op == OP_MODULO;
+            bool varies = body->lane && symbols_have(atom->symbols, body->lane);
+            double cost = opcode_facts(atom->op)->cost +
+                          (divides && varies ? lane_by_lane(counter, body) : 0);
+            body->size += cost;
+            body->each_pass += cost;
+        }
+    }
+}
+
+// Scratch that lanes have for themselves is laid out with the lanes last.
+static bool is_in_lanes_scratch(const Counter *counter, const Body *body, const Expr *read) {
+    if (!body->lanes_have_scratch || !body->lane || read_axis_of(read, body->lane) < 0) {
+        return false;
+    }
+    bool may_be_stage =
+        counter->estimator->unplaced && map_get(counter->estimator->unplaced, read->tensor);
+    FOR_EACH (sweep, counter->nest->sweeps) {
+        FOR_EACH (stage, (*sweep)->stages) {
+            may_be_stage = stage->node->result == read->tensor ? stage->in_scratch : may_be_stage;
+        }
+    }
+    return may_be_stage;
+}
+
+static bool has_long_stride(Ir *ir, const Body *body, const Expr *read, const Expr *offset) {
+    const Poly *stride =
+        body->index && offset->poly ? poly_coefficient(ir, offset->poly, body->index) : NULL;
+    return stride && fabs(poly_estimate(stride)) * type_bytes(read->type) >= LONG_STRIDE_BYTES;
+}
+
+static double access_cost(Counter *counter, Body *body, const Expr *read, bool is_store) {
+    Ir *ir = counter->estimator->ir;
+    Layout layout = row_major_layout(ir, read->tensor);
+    const Expr *offset = read_offset(ir, read, &layout);
+    count_expr(counter, body, offset);
+    count_expr(counter, body, read_guard(read));
+    note_lanes_of(body, read);
+    offset = seen_from_lanes(body->view, offset);
+    if (is_in_lanes_scratch(counter, body, read)) {
+        return 1;
+    }
+    AccessPattern pattern = access_pattern(ir, offset, body->lane, body->varying);
+    if (target_has_groups(counter->estimator->target)) {
+        return group_access_cost(counter->nest, read, offset, body->lane, pattern);
+    }
+    if (body->column && !is_store && is_transposed(ir, read, body->lane, body->column)) {
+        return TRANSPOSED_LOAD;
+    }
+    if (pattern == ACCESS_SCATTERED) {
+        int stride = short_stride(ir, offset, body->lane, is_store);
+        bool shuffles = stride != 0 && expr_is_true(read_guard(read));
+        return shuffles ? 2 * abs(stride) : lane_by_lane(counter, body);
+    }
+    double load = pattern == ACCESS_UNIFORM && body->lane ? SHARED_LOAD : 1;
+    return has_long_stride(ir, body, read, offset) ? 2 * load : load;
+}
+
+static double operation_cost(Counter *counter, Body *body, const Expr *expr) {
+    for (int i = 0; i < expr->operand_count; i++) {
+        count_expr(counter, body, expr->operands[i]);
+    }
+    note_lanes_of(body, expr);
+    bool divides = expr->op == OP_MODULO || (expr->op == OP_DIVIDE && !type_is_float(expr->type));
+    bool calls = expr->type == TYPE_F64 && opcode_is(expr->op, APPROXIMATE);
+    bool is_separate = (divides || calls) && expr_varies(expr, body->varying);
+    return opcode_facts(expr->op)->cost + (is_separate ? lane_by_lane(counter, body) : 0);
+}
+
+void count_expr(Counter *counter, Body *body, const Expr *expr) {
+    expr = seen_from_lanes(body->view, after_inlining(counter->estimator, expr));
+    if (map_get(&body->seen, expr)) {
+        if (expr->op == OP_READ && body->view && expr_varies(expr, body->varying)) {
+            map_put(counter->estimator->workspace, &body->reused, expr, expr);
+        }
+        return;
+    }
+    map_put(counter->estimator->workspace, &body->seen, expr, expr);
+    if (expr->op == OP_REDUCE || expr->op == OP_LOOP) {
+        charge(body, expr->symbols, loop_cost(counter, body, expr));
+        return;
+    }
+    if (expr->op == OP_POLY) {
+        add_poly(counter, body, expr->poly);
+        return;
+    }
+    if (expr->op == OP_SCAN && expr_varies(expr, body->varying)) {
+        body->varying = with_binders(counter->estimator->ir, body->varying, expr, 0);
+    }
+    double cost = expr->op == OP_READ ? access_cost(counter, body, expr, false)
+                                      : operation_cost(counter, body, expr);
+    body->size += cost;
+    charge(body, expr->symbols, cost);
+}
+
+Body sweep_body(Counter *counter, Body body, const Sweep *sweep) {
+    FOR_EACH (stage, sweep->stages) {
+        count_expr(counter, &body, stage->value);
+        body.each_pass += access_cost(counter, &body, stage->element, true);
+    }
+    return body;
+}
+
+double point_instructions(const Estimator *estimator, const ExprList *exprs, const Symbol *lane,
+                          const ExprList *known) {
+    Nest whole = {.runs = 1}; // no spans, and no siblings
+    Counter counter = {.estimator = estimator, .nest = &whole};
+    Body body = spread_over(&counter, (Body){0}, lane);
+    FOR_EACH (expr, *known) {
+        map_put(estimator->workspace, &body.seen, *expr, *expr);
+    }
+    FOR_EACH (expr, *exprs) {
+        count_expr(&counter, &body, *expr);
+    }
+    return body.each_pass;
+}
