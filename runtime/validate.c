@@ -125,8 +125,9 @@ static bool is_valid_kernel(const Validator *validator, const KernelRecord *kern
     return is_string(validator, kernel->name) &&
            kernel->entry_offset < validator->records.code.count &&
            is_code(validator, kernel->code) && is_code(validator, kernel->binary) &&
-           (!is_text || is_ended(validator, kernel->code)) &&
-           (!is_gpu || (kernel->group_threads > 0 && kernel->size_count <= DCGX_MAX_GPU_SIZES));
+           (!is_gpu || kernel->group_threads > 0) &&
+           (!is_text ||
+            (is_ended(validator, kernel->code) && kernel->size_count <= DCGX_MAX_GPU_SIZES));
 }
 
 static bool is_valid_buffer(const Validator *validator, const BufferRecord *buffer) {

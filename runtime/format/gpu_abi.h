@@ -26,6 +26,7 @@
 //         1.2 with bufferDeviceAddress, shaderInt64, shaderInt16, shaderInt8,
 //         storageBuffer16BitAccess, storageBuffer8BitAccess and
 //         shaderSignedZeroInfNanPreserveFloat32. Every kernel `can_fail`, by a loop cut short.
+//         Shuffles count on a subgroup's threads being consecutive in their group.
 //
 // A table is an array of the buffers' 64-bit device addresses, in device memory.
 #pragma once
@@ -44,7 +45,7 @@ enum {
 
     DCGX_VULKAN_DIRECT_WORDS = 16, // the 128 bytes of push constants that every device has
 
-    DCGX_MAX_GPU_SIZES = 255, // of one kernel: what CUDA's parameters leave room for
+    DCGX_MAX_GPU_SIZES = 255, // of a CUDA or Metal kernel: what CUDA's parameters leave room for
 };
 
 // What a variant's code needs beyond its family, by the names that Vulkan has for it. The families

@@ -123,6 +123,14 @@ def test_a_kernel_may_have_more_arguments_than_push_constants_hold(tmp_path):
     assert np.load(tmp_path / "y.npy") == (1 << 20) - 1
 
 
+def test_a_kernel_may_have_more_dimensions_than_on_other_gpus(tmp_path):
+    names = [f"N{i}" for i in range(256)]
+    source = f"graph f({', '.join(f'{name}: dim' for name in names)}) -> (y: i64) {{ y = {' + '.join(names)} }}"
+    flags = [f"--in={name}={i}" for i, name in enumerate(names)]
+    Module(tmp_path, source).calls(*flags, "--out", f"y={tmp_path}/y.npy")
+    assert np.load(tmp_path / "y.npy") == sum(range(256))
+
+
 def test_a_missing_barrier_stops_the_validation_layer(tmp_path):
     done = Module(tmp_path, DOUBLE, "--dim", "N=99").run("--in", "x=random", fault="no barriers")
     assert done.returncode == -signal.SIGTRAP
