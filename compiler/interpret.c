@@ -68,6 +68,9 @@ static const char *find_fault(const Parameter *parameter, const dcg_tensor *tens
     if (tensor->storage == DCG_STORAGE_HOST) {
         return !tensor->data && has_elements(tensor) ? "has no data" : NULL;
     }
+    if (tensor->storage != DCG_STORAGE_VALUE) {
+        return "must be in the host's memory, not in a buffer";
+    }
     bool is_written = parameter->kind == PARAMETER_INOUT || parameter->kind == PARAMETER_RESULT;
     return is_written || tensor->rank != 0 ? "must be in memory" : NULL;
 }

@@ -160,6 +160,17 @@ static void the_interpreter_calls_host_functions(void **state) {
     end(&call);
 }
 
+static void the_interpreter_takes_no_buffers(void **state) {
+    (void)state;
+    Call call = begin(SHIFT);
+    float x[] = {1, 2};
+    dcg_tensor by = dcg_tensor_in((dcg_buffer *)&call, 0, dcg_tensor_f32(NULL));
+    dcg_tensor arguments[] = {dcg_tensor_f32(x, 2), by, {0}};
+    assert_int_equal(interpret(&call, arguments, 3), DCG_ERROR_ARGUMENT);
+    assert_says(&call, "'by' must be in the host's memory");
+    end(&call);
+}
+
 static void exhaustion_leaves_no_output(void **state) {
     (void)state;
     Call call = begin("graph f(N: dim) -> (y: u8[N, N]) { y = 1 }");
@@ -202,6 +213,7 @@ int main(void) {
         cmocka_unit_test(results_go_to_the_caller_or_to_the_output),
         cmocka_unit_test(bad_arguments_are_named),
         cmocka_unit_test(the_interpreter_calls_host_functions),
+        cmocka_unit_test(the_interpreter_takes_no_buffers),
         cmocka_unit_test(exhaustion_leaves_no_output),
         cmocka_unit_test(the_callers_thread_does_not_change_the_module),
     };

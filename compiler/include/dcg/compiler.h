@@ -146,8 +146,9 @@ DCG_API dcg_status dcg_report(const dcg_source *source, const dcg_compiler_optio
 
 // Runs the source's only graph, or the one that the options name, with no optimisation and no
 // generated code. It is slow, and serves to check the rest. The arguments are those of dcg_run,
-// except that a result whose `data` is null is filled in here, with memory that the output owns.
-// Gives DCG_ERROR_ARGUMENT if the graph does not accept them, or fails on them.
+// except that none may be in a buffer, and that a result whose `data` is null is filled in here,
+// with memory that the output owns. Gives DCG_ERROR_ARGUMENT if the graph does not accept them, or
+// fails on them.
 DCG_API dcg_status dcg_interpret(const dcg_source *source, const dcg_compiler_options *options,
                                  dcg_tensor *arguments, size_t count, dcg_output **output);
 
