@@ -47,7 +47,10 @@ typedef struct {
     Affixes read_pointer;    // around the element type
     Affixes written_pointer; //
     const char *barrier;     // a statement
-    Affixes failure;         // around a site's number: stores it to `status` if that is 0
+
+    // Around a site's number: stores it to `status` if that is 0. It reads first, since the word is
+    // the host's, and the atomics of millions of failing threads would cross the bus one by one.
+    Affixes failure;
 
     // The rest is for C++.
     Affixes entry;              // around the number of threads in a group; the name comes next

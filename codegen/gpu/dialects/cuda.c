@@ -74,6 +74,6 @@ const Dialect CUDA_C = {
     .shared_pointer = "",
     .shared = "__shared__",
     .barrier = "__syncthreads();",
-    .failure = {"atomicCAS(status, 0u, ", ");"},
+    .failure = {"if (!*(volatile u32 *)status) atomicCAS(status, 0u, ", ");"},
     .max_direct_buffers = DCGX_CUDA_DIRECT_BUFFERS,
 };

@@ -123,5 +123,5 @@ const Dialect GLSL = {
     .read_pointer = {"const_", "_"},
     .written_pointer = {"", "_"},
     .barrier = "groupMemoryBarrier(); barrier();",
-    .failure = {"atomicCompSwap(u32_at(status, 0), 0u, ", ");"},
+    .failure = {"if (u32_at(status, 0) == 0u) atomicCompSwap(u32_at(status, 0), 0u, ", ");"},
 };
