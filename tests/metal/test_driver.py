@@ -142,6 +142,17 @@ def test_a_case_fails_without_a_barrier(tmp_path, flags, fault):
     assert done.returncode == 1 and "of (4, 4096) is" in done.stdout, done.stdout
 
 
+def test_only_the_checks_that_need_f64_are_left_out(tmp_path):
+    (tmp_path / "case.dcg").write_text(
+        "graph wide(x: f64[N]) -> (y: f64[N]) { y = x + 1 }\n"
+        "graph narrow(x: f32[N]) -> (y: f32[N]) { y = x + 1 }\n"
+        '//> for name in ("wide", "narrow"): check(dict(x=f32([1])), dict(y=f32([2])), graph=name)\n'
+    )
+    runner = [sys.executable, ROOT / "tests/cases/run", "--dcg", DCG, "--module", "metal", tmp_path / "case.dcg"]
+    for flags in ([], ["--compile-into", tmp_path / "stored"], ["--modules-from", tmp_path / "stored"]):
+        assert succeeds(*runner, *flags) == "1 passed, 0 failed, 1 checks left out for f64\n"
+
+
 def test_a_module_with_too_much_threadgroup_memory_is_refused(tmp_path):
     assert "limit of 8" in run_case(tmp_path, "-O2", shared_bytes=8).stdout
 
