@@ -200,7 +200,7 @@ static void perform(Arena *arena, const Command *command, int count, char **word
     } else if (command->operand && !invocation.file) {
         fail_usage("%s needs %s; see `%s --help`", command->name, command->operand, command->name);
     } else {
-        invocation.settings = read_settings(&invocation);
+        read_settings(&invocation);
         command->perform(&invocation);
     }
 }

@@ -5,15 +5,26 @@
 
 #include <errno.h>
 #include <ini.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
-    Arena *arena;
-    dcg_options *options;
+    Invocation *invocation;
     const char *path;
     FILE *file;
     int line;
 } Config;
+
+static bool set_option(Invocation *invocation, const char *key, const char *value,
+                       dcg_error *error) {
+    if (dcg_options_set(invocation->settings, key, value, error) != DCG_OK) {
+        return false;
+    }
+    if (strcmp(key, "compute.threads") == 0) {
+        invocation->threads = (int)strtol(value, NULL, 10);
+    }
+    return true;
+}
 
 static int next_character(Config *config) {
     int character = getc(config->file);
@@ -49,16 +60,17 @@ static char *next_line(char *line, int capacity, void *stream) {
 
 static int apply_entry(void *user, const char *section, const char *name, const char *value) {
     Config *config = user;
-    const char *key = arena_format(config->arena, "%s%s%s", section, section[0] ? "." : "", name);
+    const char *key =
+        arena_format(config->invocation->arena, "%s%s%s", section, section[0] ? "." : "", name);
     dcg_error error;
-    if (dcg_options_set(config->options, key, value, &error) != DCG_OK) {
+    if (!set_option(config->invocation, key, value, &error)) {
         fail("%s:%d: %s", config->path, config->line, error.message);
     }
     return true;
 }
 
-static void apply_config(Arena *arena, dcg_options *options, const char *path) {
-    Config config = {.arena = arena, .options = options, .path = path, .file = fopen(path, "re")};
+static void apply_config(Invocation *invocation, const char *path) {
+    Config config = {.invocation = invocation, .path = path, .file = fopen(path, "re")};
     int bad_line = config.file ? ini_parse_stream(next_line, &config, apply_entry, &config) : 0;
     if (!config.file || ferror(config.file)) {
         fail("'%s' cannot be read: %s", path, strerror(errno));
@@ -73,21 +85,19 @@ static void release_options(void *options) {
     dcg_options_destroy(options);
 }
 
-dcg_options *read_settings(const Invocation *invocation) {
-    dcg_options *options = NULL;
+void read_settings(Invocation *invocation) {
     dcg_error error;
-    require_success(dcg_options_create(&options, &error), &error);
-    arena_defer(invocation->arena, release_options, options);
+    require_success(dcg_options_create(&invocation->settings, &error), &error);
+    arena_defer(invocation->arena, release_options, invocation->settings);
     FOR_EACH (path, invocation->words[FLAG_CONFIG]) {
-        apply_config(invocation->arena, options, *path);
+        apply_config(invocation, *path);
     }
     Assignments settings = flag_assignments(invocation, FLAG_SET);
     FOR_EACH (setting, settings) {
-        if (dcg_options_set(options, setting->name, setting->value, &error) != DCG_OK) {
+        if (!set_option(invocation, setting->name, setting->value, &error)) {
             fail_usage("%s", error.message);
         }
     }
-    return options;
 }
 
 static void release_context(void *context) {

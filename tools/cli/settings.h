@@ -4,5 +4,5 @@
 #include "tools/cli/command.h"
 
 // Like all that the tools create, these are destroyed with the invocation's arena.
-dcg_options *read_settings(const Invocation *invocation);
+void read_settings(Invocation *invocation);
 dcg_context *open_context(const Invocation *invocation);

@@ -99,6 +99,8 @@ static Compilation *start_compilation(const Invocation *invocation) {
     dcg_error error;
     require_success(dcg_compiler_options_create(&compilation->options, &error), &error);
     dcg_compiler_set_color(compilation->options, wants_colour(stderr));
+    require_success(dcg_compiler_set_threads(compilation->options, invocation->threads, &error),
+                    &error);
     apply_level(compilation);
     apply_names(compilation, FLAG_TARGET, dcg_compiler_add_backend);
     apply_names(compilation, FLAG_CPU, dcg_compiler_add_cpu);
