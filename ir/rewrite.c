@@ -21,7 +21,10 @@ ExprList expr_subexpressions(Arena *arena, const Expr *expr) {
 
 const Expr *expr_map_operands(Ir *ir, const Expr *expr, ExprTransform *transform, void *context,
                               const Symbol *const *binders) {
-    const Expr **operands = NEW_ARRAY(ir->arena, const Expr *, expr->operand_count);
+    const Expr *few[1 + MAX_RANK] = {0}; // enough for all but a loop with many states
+    const Expr **operands = expr->operand_count <= COUNT_OF(few)
+                                ? few
+                                : NEW_ARRAY(ir->arena, const Expr *, expr->operand_count);
     for (int i = 0; i < expr->operand_count; i++) {
         operands[i] = transform(context, expr->operands[i]);
     }

@@ -49,8 +49,12 @@ const Expr *after_inlining(const Estimator *estimator, const Expr *expr) {
 }
 
 Estimator estimator_create(Ir *ir, const Target *target, const Map *inlined) {
-    return (Estimator){ir, target, inlined, .workspace = arena_inside(ir->arena),
-                       .trials = arena_inside(ir->arena)};
+    return (Estimator){ir,
+                       target,
+                       inlined,
+                       .workspace = arena_inside(ir->arena),
+                       .trials = arena_inside(ir->arena),
+                       .blocks = arena_inside(ir->arena)};
 }
 
 static Work estimate(const Estimator *estimator, const Nest *nest, Nest *chosen) {

@@ -12,6 +12,7 @@ typedef struct {
     const Map *unplaced;
     Arena *workspace; // emptied after each estimate
     Arena *trials;    // for the caller's nests, which it empties itself
+    Arena *blocks;    // likewise, for the blocks that are tried on any one of those
 } Estimator;
 
 Estimator estimator_create(Ir *ir, const Target *target, const Map *inlined);

@@ -26,40 +26,52 @@ static const double LEAST_SAVING = 0.1;
 typedef struct {
     Nest nest;
     Work work;
-    Optimization kind; // OPTIMIZATION_COUNT for the nest as it was
+    Optimization kind;   // OPTIMIZATION_COUNT for the nest as it was
+    const Symbol *along; // the index of the grid that blocks follow, or null
 } Arrangement;
 
-static void consider(const Estimator *estimator, Nest *nest, Optimization kind, Arrangement *best) {
+static void consider(const Estimator *estimator, Arrangement tried, Arrangement *best) {
     const Target *target = estimator->target;
-    share_loops(estimator->ir, nest);
-    Work work = estimate_nest(estimator, nest);
-    double share = kind == best->kind ? 1 : 1 - LEAST_SAVING;
-    if (arithmetic_ns(target, work) < share * arithmetic_ns(target, best->work) &&
-        dispatch_ns(target, work) <= dispatch_ns(target, best->work)) {
-        *best = (Arrangement){*nest, work, kind};
+    share_loops(estimator->ir, &tried.nest);
+    tried.work = estimate_nest(estimator, &tried.nest);
+    double share = tried.kind == best->kind ? 1 : 1 - LEAST_SAVING;
+    if (arithmetic_ns(target, tried.work) < share * arithmetic_ns(target, best->work) &&
+        dispatch_ns(target, tried.work) <= dispatch_ns(target, best->work)) {
+        *best = tried;
     }
 }
 
+// Makes the arrangement's nest, if it has one.
+static bool form_blocks(const Estimator *estimator, const Nest *nest, Arrangement *blocks) {
+    if (blocks->kind == DID_PANEL) {
+        return form_panel(estimator, nest, blocks->along, &blocks->nest);
+    }
+    return nest->sweeps.count == 1 &&
+           unroll_grid(estimator->ir, nest, blocks->along, &blocks->nest);
+}
+
+// Blocks are large, so they are formed in a trial, and the best is left without its nest.
 static void consider_blocks(const Estimator *outer, const Nest *unresolved, Arrangement *best) {
-    Ir *ir = outer->ir;
-    Nest nest = copy_nest(ir->arena, unresolved);
+    static const Optimization KINDS[] = {DID_PANEL, DID_UNROLLED_GRID};
+    Ir trial = ir_for_trial(outer->ir, outer->blocks);
+    Nest nest = copy_nest(trial.arena, unresolved);
     if (outer->inlined) {
-        finish_inlining(ir, outer->inlined, &nest);
+        finish_inlining(&trial, outer->inlined, &nest);
     }
     Estimator estimator = *outer;
+    estimator.ir = &trial;
     estimator.inlined = NULL;
     int first = nest.grid.count > MOST_INDICES_TRIED ? nest.grid.count - MOST_INDICES_TRIED : 0;
-    Nest tried;
-    for (int i = nest.grid.count - 1; i >= first; i--) {
-        if (form_panel(&estimator, &nest, nest.grid.items[i], &tried)) {
-            consider(&estimator, &tried, DID_PANEL, best);
+    for (const Optimization *kind = KINDS; kind < KINDS + COUNT_OF(KINDS); kind++) {
+        for (int i = nest.grid.count - 1; i >= first; i--) {
+            Arrangement tried = {.kind = *kind, .along = nest.grid.items[i]};
+            if (form_blocks(&estimator, &nest, &tried)) {
+                consider(&estimator, tried, best);
+            }
         }
     }
-    for (int i = nest.grid.count - 1; i >= first && nest.sweeps.count == 1; i--) {
-        if (unroll_grid(ir, &nest, nest.grid.items[i], &tried)) {
-            consider(&estimator, &tried, DID_UNROLLED_GRID, best);
-        }
-    }
+    best->nest = best->along ? (Nest){0} : best->nest;
+    arena_clear(trial.arena);
 }
 
 static void consider_runs(const Estimator *estimator, Arena *arena, const Nest *nest,
@@ -67,12 +79,12 @@ static void consider_runs(const Estimator *estimator, Arena *arena, const Nest *
     bool is_gathered = best->work.is_gathered;
     Nest tried;
     if (tile_channels(estimator->ir, arena, nest, &tried)) {
-        consider(estimator, &tried, DID_CHANNELS, best);
+        consider(estimator, (Arrangement){tried, .kind = DID_CHANNELS}, best);
     }
     for (int i = 0; is_gathered && i < nest->grid.count - 1; i++) {
         tried = tile_columns(estimator->ir, arena, nest, i);
         if (!estimate_nest(estimator, &tried).is_gathered) {
-            consider(estimator, &tried, DID_TRANSPOSED, best);
+            consider(estimator, (Arrangement){tried, .kind = DID_TRANSPOSED}, best);
         }
     }
 }
@@ -121,6 +133,9 @@ double arranged_ns(const Estimator *estimator, Arena *arena, const Nest *nest) {
 static void take_best(Context *context, const Estimator *estimator, Nest *nest) {
     Arrangement best;
     find_best(estimator, context->ir->arena, nest, &best);
+    if (best.along) {
+        form_blocks(estimator, nest, &best);
+    }
     best.nest.names = nest->names;
     *nest = best.nest;
     if (best.kind != OPTIMIZATION_COUNT) {

@@ -180,6 +180,26 @@ static void integer_operations_round_down(void **state) {
     }
 }
 
+// Many symbols come in between, so that the values are filed in different tables.
+static void a_trial_finds_values_of_any_age_and_leaves_none(void **state) {
+    World *world = *state;
+    Ir *ir = &world->ir;
+    const Poly *sums[3000];
+    const Symbol *indices[COUNT_OF(sums)];
+    for (int i = 0; i < COUNT_OF(sums); i++) {
+        indices[i] = symbol_index(ir, "k", world->polys[N]);
+        sums[i] = poly_add(ir, poly_symbol(ir, indices[i]), world->polys[M]);
+    }
+    Ir trial = ir_for_trial(ir, arena_inside(ir->arena));
+    for (int i = 0; i < COUNT_OF(sums); i++) {
+        assert_ptr_equal(poly_add(&trial, world->polys[M], poly_symbol(&trial, indices[i])),
+                         sums[i]);
+    }
+    const Poly *tried = poly_multiply(&trial, sums[0], sums[1]);
+    assert_ptr_equal(poly_multiply(&trial, sums[1], sums[0]), tried);
+    assert_ptr_not_equal(poly_multiply(ir, sums[0], sums[1]), tried);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equal_sizes_are_one_object),
@@ -187,6 +207,7 @@ int main(void) {
         cmocka_unit_test(what_overflows_is_not_folded),
         cmocka_unit_test(integer_operations_round_down),
         cmocka_unit_test(random_formulas_keep_their_values),
+        cmocka_unit_test(a_trial_finds_values_of_any_age_and_leaves_none),
     };
     return cmocka_run_group_tests(tests, create_world, destroy_world);
 }
