@@ -87,8 +87,11 @@ void emit_set(Lowering *lowering, Value variable, Value value) {
     emit_instruction(lowering, OP_SET, variable->type, variable->lanes, 2, operands);
 }
 
-void name_last(Lowering *lowering, const char *name) {
-    LAST(*lowering->scope->block)->name = name;
+void name_value(Lowering *lowering, Value value, const char *name) {
+    InstructionList *block = lowering->scope->block;
+    if (block->count > 0 && LAST(*block) == value && !value->name) {
+        LAST(*block)->name = name;
+    }
 }
 
 const Symbol *declare_thread(Lowering *lowering) {

@@ -27,9 +27,9 @@ void bind_task_indices(Lowering *lowering, const SymbolList *indices, Value task
             extent = emit_index(lowering, 1);
         }
         bind_value(lowering, index, emit_binary(lowering, OP_REMAINDER, task, extent));
-        name_last(lowering, index->name);
+        name_value(lowering, bound_to(lowering, index), index->name);
         task = emit_binary(lowering, OP_QUOTIENT, task, extent);
-        name_last(lowering, i == 1 ? indices->items[0]->name : NULL);
+        name_value(lowering, task, i == 1 ? indices->items[0]->name : NULL);
     }
     if (indices->count > 0) {
         bind_value(lowering, indices->items[0], task);

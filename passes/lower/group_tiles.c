@@ -12,11 +12,8 @@ static Value both(Lowering *lowering, Value a, Value b) {
 static Value bind_in_tile(Lowering *lowering, const Symbol *index, const Poly *place) {
     Ir *ir = lowering->ir;
     const Span *span = nest_span(lowering->nest, index);
-    int first_new_id = lowering->kernel->instruction_count;
     Value value = lower_poly(lowering, span ? poly_add(ir, span_origin(ir, span), place) : place);
-    if (value->id >= first_new_id) {
-        name_last(lowering, index->name);
-    }
+    name_value(lowering, value, index->name);
     bind_value(lowering, index, value);
     Value is_inside = emit_binary(lowering, OP_LESS, value, lower_poly(lowering, index->extent));
     if (span && span->first < 0) {

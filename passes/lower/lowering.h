@@ -61,7 +61,9 @@ Value emit_variable(Lowering *lowering, const char *name, Value initial, int lan
 Value emit_get(Lowering *lowering, Value variable);
 void emit_set(Lowering *lowering, Value variable, Value value);
 Value with_lanes(Lowering *lowering, Value value, int lanes);
-void name_last(Lowering *lowering, const char *name);
+
+// Does nothing to a value that was there before, as one is if its operation changed nothing.
+void name_value(Lowering *lowering, Value value, const char *name);
 const Symbol *declare_thread(Lowering *lowering); // an index that is bound to the thread's number
 
 // The condition in the lanes that count; either may be null for true.

@@ -144,7 +144,7 @@ static const SumBlock *open_step(Lowering *lowering, const Station *station, Sid
     Value place = emit_binary(lowering, OP_MULTIPLY, step, emit_index(lowering, shape.threads));
     place = emit_binary(lowering, OP_ADD, place, station->owner[side]);
     place = emit_binary(lowering, OP_ADD, station->first[side], place);
-    name_last(lowering, indices->count == 1 ? indices->items[0]->name : NULL);
+    name_value(lowering, place, indices->count == 1 ? indices->items[0]->name : NULL);
     Value extent = lower_poly(lowering, indices_point_count(lowering->ir, indices));
     open_if(lowering, emit_binary(lowering, OP_LESS, place, extent));
     lowering->scope->threads_differ = true;

@@ -76,7 +76,7 @@ static const Symbol *declare_place(Lowering *lowering, const Slab *slab, Value f
         value = emit_binary(lowering, OP_MIN, value, last);
     }
     const Symbol *symbol = symbol_index(ir, LAST(*indices)->name, extent);
-    name_last(lowering, symbol->name);
+    name_value(lowering, value, symbol->name);
     bind_value(lowering, symbol, value);
     // No back end's compiler would move the divisions out of the loop over the depth.
     lower_poly(lowering, indices_at(ir, indices, symbol)[0]);
@@ -139,7 +139,7 @@ static void fetch_term(Lowering *lowering, const Slab *slab, Value start, const 
     const Symbol *term =
         symbol_index(ir, LAST(contraction->depth)->name, contraction_depth(ir, contraction));
     Value value = emit_binary(lowering, OP_ADD, start, lower_poly(lowering, in_slab));
-    name_last(lowering, term->name);
+    name_value(lowering, value, term->name);
     open_if(lowering, emit_binary(lowering, OP_LESS, value, lower_poly(lowering, term->extent)));
     bind_value(lowering, term, value);
     FOR_EACH (fetch, slab->fetches) {

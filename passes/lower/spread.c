@@ -13,7 +13,8 @@ enum { FEWEST_VECTORS_TO_ALIGN = 8 };
 
 static Sweep copy_sweep(Arena *arena, const Sweep *sweep, ExprTransform *transform, void *context) {
     Sweep copy = {.indices = sweep->indices, .stages = sweep->stages};
-    copy.stages.items = arena_copy(arena, sweep->stages.items, (size_t)sweep->stages.count * sizeof(Stage));
+    copy.stages.items =
+        arena_copy(arena, sweep->stages.items, (size_t)sweep->stages.count * sizeof(Stage));
     FOR_EACH (stage, copy.stages) {
         stage->element = transform(context, stage->element);
         stage->value = transform(context, stage->value);
@@ -132,7 +133,7 @@ static void lower_edges(Lowering *lowering, const SpreadLoop *loop, Value begin,
     Value is_before = emit_binary(lowering, OP_LESS, edge, begin);
     Value after = emit_binary(lowering, OP_ADD, edge, skipped);
     bind_value(lowering, index, emit_select(lowering, is_before, edge, after));
-    name_last(lowering, index->name);
+    name_value(lowering, bound_to(lowering, index), index->name);
     if (loop->channel) {
         IndexLoop channels = {loop->channel, emit_index(lowering, 0),
                               lower_poly(lowering, loop->channel->extent), .lanes = 1};

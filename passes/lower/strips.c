@@ -73,7 +73,7 @@ static const Poly *lower_whole_strips(Lowering *lowering, const Sweep *sweep) {
     Value task = open_groups_tasks(lowering, indices.count == 1 ? "strip" : "task", count);
     bind_task_indices(lowering, &indices, task);
     Value first = lower_poly(lowering, poly_multiply(ir, poly_symbol(ir, strip), length));
-    name_last(lowering, index->name);
+    name_value(lowering, first, index->name);
     lower_strip(lowering, sweep, first);
     close_scope(lowering);
     return poly_multiply(ir, count, length);
@@ -90,7 +90,7 @@ void lower_nest_in_strips(Lowering *lowering) {
     const Poly *groups_for_strips = lowering->dispatch.task_count;
     Value point = open_groups_tasks(lowering, "left_over", left);
     point = emit_binary(lowering, OP_ADD, lower_poly(lowering, done), point);
-    name_last(lowering, sweep->indices.count == 1 ? LAST(sweep->indices)->name : NULL);
+    name_value(lowering, point, sweep->indices.count == 1 ? LAST(sweep->indices)->name : NULL);
     bind_task_indices(lowering, &sweep->indices, point);
     lower_sweep(lowering, sweep);
     close_scope(lowering);

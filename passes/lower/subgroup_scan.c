@@ -29,7 +29,7 @@ static void lower_pass(Lowering *lowering, const Stage *stage, Value variable, V
     Value position = emit_binary(lowering, OP_ADD, first, emit_member(lowering));
     Value last = emit_binary(lowering, OP_SUBTRACT, end, emit_index(lowering, 1));
     bind_value(lowering, scan->symbol, emit_binary(lowering, OP_MIN, position, last));
-    name_last(lowering, scan->symbol->name);
+    name_value(lowering, bound_to(lowering, scan->symbol), scan->symbol->name);
     lowering->scope->threads_differ = true;
 
     const Expr *term = scan_term(ir, scan);

@@ -147,8 +147,8 @@ Value lower(Lowering *lowering, const Expr *expr) {
     int first_new_id = lowering->kernel->instruction_count;
     value = compute(lowering, expr);
     const char *name = map_get(&lowering->nest->names, expr);
-    if (name && value->id >= first_new_id && value == LAST(*lowering->scope->block)) {
-        LAST(*lowering->scope->block)->name = name;
+    if (name && value->id >= first_new_id) {
+        name_value(lowering, value, name);
     }
     bind_value(lowering, expr, value);
     return value;

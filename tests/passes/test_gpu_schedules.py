@@ -135,3 +135,11 @@ def test_a_transposed_tile_has_an_odd_stride(emit):
 def test_a_chain_of_stencils_is_one_tiled_kernel(report, gpu, workload):
     (kernel,) = report((BENCH / f"{workload}.dcg").read_text(), *gpu, *hints(H=2160, W=3840))["kernels"]
     assert "_tile" in kernel["schedule"]
+
+
+def test_tile_with_one_thread_across_it_compiles(report):
+    source = """graph main(x: f32[B, M, K], w: f32[B, 2, K]) -> (y: f32[B, M, 2]) {
+        y[b, i, j] = sum[k](x[b, i, k] * w[b, j, k])
+    }"""
+    graph = report(source, "--target", "metal", *hints(M=4000000, K=27))
+    assert tile_of(graph["kernels"][0])
