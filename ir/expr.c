@@ -273,9 +273,8 @@ const Expr *expr_check(Ir *ir, const Expr *guard, const Expr *condition, const C
 
 const Expr *expr_reduce(Ir *ir, Reducer reducer, const Symbol *index, const Expr *count,
                         const Expr *term) {
-    bool gives_index = reducer == REDUCER_ARGMIN || reducer == REDUCER_ARGMAX;
     return intern(ir, (Expr){.op = OP_REDUCE,
-                             .type = gives_index ? TYPE_I64 : term->type,
+                             .type = reducer_gives_index(reducer) ? TYPE_I64 : term->type,
                              .operand_count = 2,
                              .operands = (const Expr *[]){count, term},
                              .binder_count = 1,
@@ -403,6 +402,19 @@ bool expr_is_false(const Expr *expr) {
 
 bool expr_uses(const Expr *expr, const Symbol *symbol) {
     return symbols_have(expr->symbols, symbol);
+}
+
+Opcode reducer_op(Reducer reducer) {
+    static const Opcode OPS[] = {
+        [REDUCER_SUM] = OP_ADD, [REDUCER_PROD] = OP_MULTIPLY, [REDUCER_MIN] = OP_MIN,
+        [REDUCER_MAX] = OP_MAX, [REDUCER_ARGMIN] = OP_MIN,    [REDUCER_ARGMAX] = OP_MAX,
+        [REDUCER_ANY] = OP_OR,  [REDUCER_ALL] = OP_AND,
+    };
+    return OPS[reducer];
+}
+
+bool reducer_gives_index(Reducer reducer) {
+    return reducer == REDUCER_ARGMIN || reducer == REDUCER_ARGMAX;
 }
 
 const char *reducer_name(Reducer reducer) {

@@ -130,5 +130,7 @@ bool expr_is_true(const Expr *expr);
 bool expr_is_false(const Expr *expr);
 bool expr_uses(const Expr *expr, const Symbol *symbol);
 
+Opcode reducer_op(Reducer reducer); // that combines its terms, or for argmin and argmax ranks them
+bool reducer_gives_index(Reducer reducer);
 const char *reducer_name(Reducer reducer);
 const char *edge_name(EdgeMode edge);

@@ -134,6 +134,19 @@ void substitution_bind(Substitution *substitution, const Symbol *symbol, const E
     map_put(substitution->ir->arena, &substitution->replacements, symbol, replacement);
 }
 
+void substitution_bind_point(Substitution *substitution, const SymbolList *indices,
+                             const Poly *number) {
+    Ir *ir = substitution->ir;
+    for (int i = indices->count - 1; i > 0; i--) {
+        const Symbol *index = indices->items[i];
+        const Poly *outer = poly_apply(ir, OP_DIVIDE, number, index->extent);
+        number = poly_subtract(ir, number, poly_multiply(ir, outer, index->extent));
+        substitution_bind(substitution, index, expr_poly(ir, number));
+        number = outer;
+    }
+    substitution_bind(substitution, indices->items[0], expr_poly(ir, number));
+}
+
 const Expr *expr_substitute(Substitution *substitution, const Expr *expr) {
     if (!binds_any(substitution, expr->symbols)) {
         return substitution->outer ? expr_substitute(substitution->outer, expr) : expr;

@@ -38,5 +38,11 @@ typedef struct Substitution {
 } Substitution;
 
 void substitution_bind(Substitution *substitution, const Symbol *symbol, const Expr *replacement);
+
+// Binds the indices to the point with this row-major number. No remainder is taken, so the
+// divisions cancel where a read's offset adds the indices up again.
+void substitution_bind_point(Substitution *substitution, const SymbolList *indices,
+                             const Poly *number);
+
 const Expr *expr_substitute(Substitution *substitution, const Expr *expr);
 const Expr *expr_replace(Ir *ir, const Expr *expr, const Symbol *symbol, const Expr *replacement);

@@ -71,11 +71,10 @@ static const char *check_reduce(const Expr *reduce) {
     Reducer reducer = reduce->reducer;
     Type term = reduce->operands[1]->type;
     bool is_logical = reducer == REDUCER_ANY || reducer == REDUCER_ALL;
-    bool gives_index = reducer == REDUCER_ARGMIN || reducer == REDUCER_ARGMAX;
     if (!is_arithmetic_type(term, is_logical ? ON_BOOLS : ON_NUMBERS)) {
         return "it does not take terms of that type";
     }
-    if (reduce->type != (gives_index ? TYPE_I64 : term)) {
+    if (reduce->type != (reducer_gives_index(reducer) ? TYPE_I64 : term)) {
         return "its type does not follow from its term";
     }
     return check_index(reduce);

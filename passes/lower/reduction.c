@@ -1,18 +1,9 @@
 // The reducers as states.
 #include "passes/lower/reduction.h"
 
-static Opcode combining_op(Reducer reducer) {
-    static const Opcode OPS[] = {
-        [REDUCER_SUM] = OP_ADD, [REDUCER_PROD] = OP_MULTIPLY, [REDUCER_MIN] = OP_MIN,
-        [REDUCER_MAX] = OP_MAX, [REDUCER_ARGMIN] = OP_MIN,    [REDUCER_ARGMAX] = OP_MAX,
-        [REDUCER_ANY] = OP_OR,  [REDUCER_ALL] = OP_AND,
-    };
-    return OPS[reducer];
-}
-
 Reducer reducer_for(Opcode op) {
     Reducer reducer = REDUCER_SUM;
-    while (reducer < REDUCER_ALL && combining_op(reducer) != op) {
+    while (reducer < REDUCER_ALL && reducer_op(reducer) != op) {
         reducer++;
     }
     return reducer;
@@ -78,9 +69,9 @@ Reduction reduction_by(Ir *ir, Opcode op, Type term_type, const char *name) {
 
 Reduction reduction_of(Ir *ir, const Expr *expr) {
     Reducer reducer = expr->reducer;
-    Opcode op = combining_op(reducer);
+    Opcode op = reducer_op(reducer);
     Reduction reduction = reduction_by(ir, op, expr->operands[1]->type, reducer_name(reducer));
-    if (reducer == REDUCER_ARGMIN || reducer == REDUCER_ARGMAX) {
+    if (reducer_gives_index(reducer)) {
         track_index(ir, op, expr->operands[0], &reduction);
     }
     return reduction;

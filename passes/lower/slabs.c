@@ -42,28 +42,6 @@ static Position position_of(Ir *ir, const Slab *slab, const Poly *number) {
                       place_of_slot(ir, slab, slot)};
 }
 
-// Each index as a function of its list's row-major position. As with a reshape, these cancel where
-// a read's offset is added up again.
-static const Poly **indices_at(Ir *ir, const SymbolList *indices, const Symbol *position) {
-    const Poly **values = NEW_ARRAY(ir->arena, const Poly *, indices->count);
-    values[0] = poly_symbol(ir, position);
-    for (int i = indices->count - 1; i > 0; i--) {
-        const Poly *extent = indices->items[i]->extent;
-        const Poly *outer = poly_apply(ir, OP_DIVIDE, values[0], extent);
-        values[i] = poly_subtract(ir, values[0], poly_multiply(ir, outer, extent));
-        values[0] = outer;
-    }
-    return values;
-}
-
-static void bind_indices(Substitution *substitution, const SymbolList *indices,
-                         const Symbol *position) {
-    const Poly **values = indices_at(substitution->ir, indices, position);
-    for (int i = 0; i < indices->count; i++) {
-        substitution_bind(substitution, indices->items[i], expr_poly(substitution->ir, values[i]));
-    }
-}
-
 // A tile that overhangs its side repeats the last place, which is safe to read and to check.
 static const Symbol *declare_place(Lowering *lowering, const Slab *slab, Value first,
                                    const Poly *place) {
@@ -79,7 +57,9 @@ static const Symbol *declare_place(Lowering *lowering, const Slab *slab, Value f
     name_value(lowering, value, symbol->name);
     bind_value(lowering, symbol, value);
     // No back end's compiler would move the divisions out of the loop over the depth.
-    lower_poly(lowering, indices_at(ir, indices, symbol)[0]);
+    Substitution point = {.ir = ir};
+    substitution_bind_point(&point, indices, poly_symbol(ir, symbol));
+    lower(lowering, expr_substitute(&point, expr_symbol(ir, indices->items[0])));
     return symbol;
 }
 
@@ -127,8 +107,8 @@ static void open_if_in_slab(Lowering *lowering, const Slab *slab) {
 static const Expr *factor_at(Ir *ir, const Slab *slab, const Symbol *place, const Symbol *term) {
     const Contraction *contraction = &slab->product->contraction;
     Substitution substitution = {.ir = ir};
-    bind_indices(&substitution, &contraction->sides[slab->side], place);
-    bind_indices(&substitution, &contraction->depth, term);
+    substitution_bind_point(&substitution, &contraction->sides[slab->side], poly_symbol(ir, place));
+    substitution_bind_point(&substitution, &contraction->depth, poly_symbol(ir, term));
     return expr_substitute(&substitution, contraction->factors[slab->side]);
 }
 

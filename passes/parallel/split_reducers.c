@@ -146,19 +146,16 @@ static Cut choose_cut(const Splitting *splitting, const Expr *reducer) {
     return cut.reason ? cut : cut_for_cores(splitting, total, each_term);
 }
 
-static bool gives_index(const Expr *reducer) {
-    return reducer->reducer == REDUCER_ARGMIN || reducer->reducer == REDUCER_ARGMAX;
-}
-
 static const Expr *partial_result(Ir *ir, const Expr *reducer, Chunks chunks, const Symbol *chunk) {
     const Symbol *index = reducer->binders[0];
     const Expr *start = expr_poly(ir, chunk_start(ir, chunks, chunk));
-    if (poly_equals(chunks.length, 1) && !gives_index(reducer)) {
+    if (poly_equals(chunks.length, 1) && !reducer_gives_index(reducer->reducer)) {
         return expr_replace(ir, reducer->operands[1], index, start);
     }
     const Expr *partial =
         reduce_chunk(ir, reducer->reducer, index, reducer->operands[1], chunks, chunk);
-    return gives_index(reducer) ? expr_binary(ir, OP_ADD, start, partial) : partial;
+    return reducer_gives_index(reducer->reducer) ? expr_binary(ir, OP_ADD, start, partial)
+                                                 : partial;
 }
 
 // The first chunk with the most extreme winner holds the first extreme of all.
@@ -191,7 +188,7 @@ static const Expr *split_reducer(Splitting *splitting, const Expr *reducer, Cut 
         PUSH(ir->arena, *splitting->output, partial);
     }
     const Expr *read = expr_element(ir, partial->result, indices.items);
-    return gives_index(reducer)
+    return reducer_gives_index(reducer->reducer)
                ? best_of_winners(ir, reducer, chunk, read)
                : expr_reduce(ir, reducer->reducer, chunk, expr_poly(ir, chunk->extent), read);
 }

@@ -39,19 +39,6 @@ static Privatising sort_indices(Context *context, Node *node) {
     return privatising;
 }
 
-// Each index is written as in a reshape, so that reads of contiguous memory need no division.
-static void bind_point(Substitution *substitution, const SymbolList *indices, const Poly *number) {
-    Ir *ir = substitution->ir;
-    for (int i = indices->count - 1; i > 0; i--) {
-        const Symbol *index = indices->items[i];
-        const Poly *outer = poly_apply(ir, OP_DIVIDE, number, index->extent);
-        number = poly_subtract(ir, number, poly_multiply(ir, outer, index->extent));
-        substitution_bind(substitution, index, expr_poly(ir, number));
-        number = outer;
-    }
-    substitution_bind(substitution, indices->items[0], expr_poly(ir, number));
-}
-
 static const Tensor *fill_copies(const Privatising *privatising, const Copies *copies,
                                  Block *output) {
     Ir *ir = privatising->context->ir;
@@ -89,8 +76,8 @@ static Node *update_copies(const Privatising *privatising, const Copies *copies,
     number = poly_add(ir, number, poly_symbol(ir, interleaves ? copy : step));
 
     Substitution point = {.ir = ir};
-    bind_point(&point, &privatising->chunked,
-               poly_apply(ir, OP_MIN, number, poly_offset(ir, total, -1)));
+    substitution_bind_point(&point, &privatising->chunked,
+                            poly_apply(ir, OP_MIN, number, poly_offset(ir, total, -1)));
     Node *update =
         node_create(ir, NODE_UPDATE, original->origin,
                     tensor_create(ir, empty->name, empty->type, empty->rank, empty->shape));

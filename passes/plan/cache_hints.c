@@ -116,31 +116,16 @@ static void choose_prefetches(Context *context, Nest *nest, const Storage *stora
     }
 }
 
-static bool is_stage_of(const Sweep *sweep, const Tensor *tensor) {
-    FOR_EACH (stage, sweep->stages) {
-        if (stage->node->result == tensor) {
-            return true;
-        }
-    }
-    return false;
-}
-
 // Whether an offset can be worked out for any point of the sweep, with no effect and at little
 // cost.
 static bool is_known_ahead(Ir *ir, const Sweep *sweep, const Expr *offset) {
-    ExprList exprs = expr_subexpressions(ir->arena, offset);
-    FOR_EACH (expr, exprs) {
-        if ((*expr)->op == OP_READ && is_stage_of(sweep, (*expr)->tensor)) {
-            return false;
-        }
-    }
     for (int i = 0; i < offset->symbols->count; i++) {
         const Symbol *symbol = offset->symbols->items[i];
         if (symbol->kind != SYMBOL_COUNTER && !list_has_symbol(&sweep->indices, symbol)) {
             return false;
         }
     }
-    return !offset->has_loop && !offset->has_check;
+    return !offset->has_loop && !offset->has_check && !reads_stage_of(ir->arena, sweep, offset);
 }
 
 // The index that a sweep's lanes run along by itself, or null.

@@ -60,9 +60,7 @@ static const Expr *take_depth(const Finder *finder, Contraction *contraction) {
 }
 
 static bool take_factors(const Finder *finder, Contraction *contraction, const Expr *term) {
-    // form_multiply_adds marks a product that may be fused by adding -0 to it.
-    contraction->is_fused =
-        term->op == OP_FMA && term->operands[2] == expr_real(finder->ir, term->type, -0.0);
+    contraction->is_fused = is_fused_product(finder->ir, term);
     if (!contraction->is_fused && term->op != OP_MULTIPLY) {
         return false;
     }

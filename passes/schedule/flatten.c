@@ -82,7 +82,7 @@ static void merge(Ir *ir, Nest *nest, Sweep *sweep, Pair pair) {
 static bool runs_through_a_size(const Expr *expr) {
     const Poly *count = expr->op == OP_REDUCE ? expr->binders[0]->extent : NULL;
     return count && poly_is_size(count) && count->range.low >= 0 &&
-           expr->reducer != REDUCER_ARGMIN && expr->reducer != REDUCER_ARGMAX;
+           !reducer_gives_index(expr->reducer);
 }
 
 static const Expr *merge_reducers(void *opaque, const Expr *outer) {

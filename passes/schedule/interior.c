@@ -161,15 +161,11 @@ bool interior_has_edges(const Interior *interior) {
     return !poly_equals(interior->begin, 0) || interior->end != interior->index->extent;
 }
 
-// Unlike a remainder, a difference cancels against the quotient.
 const Symbol *merge_indices(Substitution *substitution, const Symbol *outer, const Symbol *inner) {
     Ir *ir = substitution->ir;
     const char *name = arena_format(ir->arena, "%s_%s", outer->name, inner->name);
     const Symbol *merged = symbol_index(ir, name, poly_multiply(ir, outer->extent, inner->extent));
-    const Poly *position = poly_symbol(ir, merged);
-    const Poly *rows = poly_apply(ir, OP_DIVIDE, position, inner->extent);
-    const Poly *rest = poly_subtract(ir, position, poly_multiply(ir, rows, inner->extent));
-    substitution_bind(substitution, outer, expr_poly(ir, rows));
-    substitution_bind(substitution, inner, expr_poly(ir, rest));
+    SymbolList pair = {(const Symbol *[]){outer, inner}, 2, 2};
+    substitution_bind_point(substitution, &pair, poly_symbol(ir, merged));
     return merged;
 }

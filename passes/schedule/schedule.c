@@ -168,12 +168,13 @@ bool reads_stage_of(Arena *arena, const Sweep *sweep, const Expr *expr) {
 }
 
 // form_multiply_adds marks such a term by adding -0 to it.
-bool is_sum_of_fused_products(Ir *ir, const Expr *reducer) {
-    if (reducer->op != OP_REDUCE || reducer->reducer != REDUCER_SUM) {
-        return false;
-    }
-    const Expr *term = reducer->operands[1];
+bool is_fused_product(Ir *ir, const Expr *term) {
     return term->op == OP_FMA && term->operands[2] == expr_real(ir, term->type, -0.0);
+}
+
+bool is_sum_of_fused_products(Ir *ir, const Expr *reducer) {
+    return reducer->op == OP_REDUCE && reducer->reducer == REDUCER_SUM &&
+           is_fused_product(ir, reducer->operands[1]);
 }
 
 const Poly *stage_axis_room(Ir *ir, const Nest *nest, const Stage *stage, int axis) {

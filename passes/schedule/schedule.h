@@ -180,7 +180,8 @@ bool reads_stage_of(Arena *arena, const Sweep *sweep, const Expr *expr);
 // The reducers, loops and scans that no other encloses.
 ExprList outermost_loops(Arena *arena, const ExprList *roots);
 
-// Whether a reducer is a sum that may add each product without rounding it first.
+// Whether a sum may add this term, a product, without rounding it first.
+bool is_fused_product(Ir *ir, const Expr *term);
 bool is_sum_of_fused_products(Ir *ir, const Expr *reducer);
 
 // Siblings are reducers that can share a loop, and have been given the same index so that they do.

@@ -59,8 +59,7 @@ static bool has_several_terms(const Expr *reducer) {
 }
 
 static bool is_window(const Expr *expr) {
-    if (expr->op != OP_REDUCE || expr->reducer == REDUCER_ARGMIN ||
-        expr->reducer == REDUCER_ARGMAX) {
+    if (expr->op != OP_REDUCE || reducer_gives_index(expr->reducer)) {
         return false;
     }
     const Expr *inner = expr->operands[1];

@@ -17,11 +17,6 @@ typedef struct {
 
 static ExprTransform unroll;
 
-static const Opcode COMBINING_OPS[] = {
-    [REDUCER_SUM] = OP_ADD, [REDUCER_PROD] = OP_MULTIPLY, [REDUCER_MIN] = OP_MIN,
-    [REDUCER_MAX] = OP_MAX, [REDUCER_ANY] = OP_OR,        [REDUCER_ALL] = OP_AND,
-};
-
 // Whether the term is the next reducer of a list such as `sum[i, j]`.
 static bool continues_in_term(const Expr *reducer) {
     const Expr *term = reducer->operands[1];
@@ -90,7 +85,7 @@ static ExprList terms_of(Unroller *unroller, const Expr *reducer) {
     ExprList inner = {0};
     ExprList terms = {0};
     if (count->op != OP_CONSTANT || !range_contains((Range){1, MOST_TERMS}, count->range) ||
-        COMBINING_OPS[reducer->reducer] == OP_NONE) {
+        reducer_gives_index(reducer->reducer)) {
         return terms;
     }
     if (continues_in_term(reducer)) {
@@ -115,7 +110,7 @@ static ExprList terms_of(Unroller *unroller, const Expr *reducer) {
 static const Expr *combine_terms(Ir *ir, const Expr *reducer, const ExprList *terms) {
     const Expr *total = reducer->reducer == REDUCER_SUM ? expr_integer(ir, reducer->type, 0) : NULL;
     FOR_EACH (term, *terms) {
-        total = total ? expr_binary(ir, COMBINING_OPS[reducer->reducer], total, *term) : *term;
+        total = total ? expr_binary(ir, reducer_op(reducer->reducer), total, *term) : *term;
     }
     return total;
 }
