@@ -160,6 +160,11 @@ static void prefetch_gathered_rows(Context *context, Nest *nest) {
     const double bytes_ahead = 2048; // about what a core has in flight
     Ir *ir = context->ir;
     Sweep *sweep = nest->sweeps.items[0];
+    // A subscript in a loop is only known to read inside its own tensor if that loop is entered.
+    ExprList roots = sweep_roots(ir->arena, sweep);
+    if (outermost_loops(ir->arena, &roots).count > 0) {
+        return;
+    }
     ExprList exprs = sweep_exprs(ir->arena, sweep);
     FOR_EACH (read, exprs) {
         const Symbol *index =
