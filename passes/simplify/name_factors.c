@@ -7,8 +7,12 @@
 #include "passes/schedule/legality.h"
 #include "passes/simplify/simplify.h"
 
-// A factor that serves fewer results than this is not worth a pass over memory.
-enum { FEWEST_USES = 16 };
+enum {
+    // A factor that serves fewer results than this is not worth a pass over memory.
+    FEWEST_USES = 16,
+    // The longest step of a window's subscript, which leaves out the elements in between.
+    LONGEST_STRIDE = 16,
+};
 
 // The factor as a function of a few subscripts, each of which becomes an axis of its tensor. They
 // are its indices, or better, whole sums such as y + i - 1: a window then costs nothing extra.
@@ -27,6 +31,20 @@ static bool uses_an_index(const Expr *expr) {
     return uses;
 }
 
+// An axis has every value between its subscript's extremes. Whatever the sizes turn out to be, that
+// must not be many more than the loops would have met.
+static bool is_dense(Ir *ir, const Poly *subscript, const Poly *extent) {
+    const Poly *points = poly_constant(ir, 1);
+    bool has_short_strides = true;
+    for (int i = 0; i < subscript->symbols->count; i++) {
+        const Symbol *index = subscript->symbols->items[i];
+        points = poly_multiply(ir, points, index->extent);
+        has_short_strides &= range_contains((Range){-LONGEST_STRIDE, LONGEST_STRIDE},
+                                            poly_coefficient(ir, subscript, index)->range);
+    }
+    return has_short_strides || prove_nonnegative(ir, poly_subtract(ir, points, extent));
+}
+
 static bool add_axis(Factor *factor, const Expr *subscript, const Poly *reached) {
     Ir *ir = factor->ir;
     const Poly *least = NULL;
@@ -36,6 +54,9 @@ static bool add_axis(Factor *factor, const Expr *subscript, const Poly *reached)
         return false;
     }
     const Poly *extent = poly_offset(ir, poly_subtract(ir, greatest, least), 1);
+    if (!is_dense(ir, subscript->poly, extent)) {
+        return false;
+    }
     if (factor->axes.count == 0) {
         extent = poly_multiply(ir, extent, reached);
     }

@@ -125,3 +125,9 @@ def test_workload_needs_memory_in_proportion_to_its_length(report, flag, name, l
     short, long = (report(workload(name), *sizes(flag, **others, **{length: count})) for count in (usual, 4 * usual))
     assert long["after"]["node_count"] == 1
     assert working_bytes(long) <= 4 * working_bytes(short)
+
+
+@pytest.mark.parametrize(("stride", "named"), [(2, 1), (100000, 0)])
+def test_factor_gets_a_tensor_only_if_its_subscript_skips_little(report, stride, named):
+    source = PRODUCT.replace("a[i, k]", f"exp(f32({stride} * i + k))")
+    assert report(source)["optimizations"]["factors_named"] == named
