@@ -35,6 +35,15 @@ void expand_nodes(Context *context, NodeVisitor *visit) {
     expand_block(context, &context->graph->body, visit);
 }
 
+Tensor *tensor_in_place_of(Context *context, const Tensor *tensor, Type type) {
+    Arena *arena = context->ir->arena;
+    Tensor *fresh = tensor_create(context->ir, tensor->name, type, tensor->rank, tensor->shape);
+    fresh->range = type == tensor->type ? tensor->range : fresh->range;
+    map_put(arena, &context->views, fresh, map_get(&context->views, tensor));
+    map_put(arena, &context->kept_parallel, fresh, map_get(&context->kept_parallel, tensor));
+    return fresh;
+}
+
 Node *outline(Ir *ir, const Node *owner, const char *role, const SymbolList *indices,
               const Expr *value, Block *output) {
     Node *node = node_create(ir, NODE_DEFINE, owner->origin, NULL);

@@ -50,12 +50,9 @@ static void narrow_result(Narrower *narrower, Node *node) {
     if (type_bytes(type) >= type_bytes(wide->type)) {
         return;
     }
-    Tensor *narrow = tensor_create(ir, wide->name, type, wide->rank, wide->shape);
+    Tensor *narrow = tensor_in_place_of(context, wide, type);
     narrow->range = range;
     map_put(ir->arena, &narrower->narrowed, wide, narrow);
-    if (map_get(&context->views, wide)) {
-        map_put(ir->arena, &context->views, narrow, narrow);
-    }
     node->result = narrow;
     node->value = expr_convert(ir, type, node->value);
     context->counts[DID_NARROWED]++;

@@ -29,6 +29,10 @@ void rewrite_graph(Context *context, ExprTransform *rule);
 typedef void NodeVisitor(Context *context, Node *node, Block *output);
 void expand_nodes(Context *context, NodeVisitor *visit);
 
+// A new tensor to take the place of one, perhaps with another type. It is a view, or is kept
+// parallel, if that one is.
+Tensor *tensor_in_place_of(Context *context, const Tensor *tensor, Type type);
+
 // Appends a definition of `value` over copies of these indices. Its result has an axis for each.
 Node *outline(Ir *ir, const Node *owner, const char *role, const SymbolList *indices,
               const Expr *value, Block *output);

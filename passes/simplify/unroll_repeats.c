@@ -102,8 +102,8 @@ static const Tensor *copy_of(const Copier *copier, const Tensor *tensor) {
     return copy ? copy : tensor;
 }
 
-static const Tensor *tensor_like(Ir *ir, const Tensor *tensor) {
-    return tensor_create(ir, tensor->name, tensor->type, tensor->rank, tensor->shape);
+static const Tensor *tensor_like(Context *context, const Tensor *tensor) {
+    return tensor_in_place_of(context, tensor, tensor->type);
 }
 
 static const Expr *read_copy(void *opaque, const Expr *read) {
@@ -127,7 +127,7 @@ static void copy_pass(Context *context, const Repeat *repeat, const Poly *counte
     FOR_EACH (place, repeat->body) {
         const Node *original = *place;
         Node *node =
-            node_create(ir, NODE_DEFINE, original->origin, tensor_like(ir, original->result));
+            node_create(ir, NODE_DEFINE, original->origin, tensor_like(context, original->result));
         Substitution renaming = {.ir = ir};
         substitution_bind(&renaming, repeat->counter, expr_poly(ir, counter));
         FOR_EACH (index, original->indices) {
@@ -136,9 +136,6 @@ static void copy_pass(Context *context, const Repeat *repeat, const Poly *counte
         }
         node->value = expr_rewrite(&rewriter, expr_substitute(&renaming, original->value));
         map_put(ir->arena, &copier.tensors, original->result, node->result);
-        if (map_get(&context->views, original->result)) {
-            map_put(ir->arena, &context->views, node->result, node->result);
-        }
         PUSH(ir->arena, copy->body, node);
     }
     for (int i = 0; i < repeat->carried.count; i++) {
@@ -155,7 +152,7 @@ static Node *copy_repeat(Context *context, const Node *original, const Poly *fir
     node->repeat = NEW(ir->arena, Repeat);
     node->repeat->counter = symbol_counter(ir, repeat->counter->name, count);
     FOR_EACH (carried, repeat->carried) {
-        const Tensor *current = tensor_like(ir, carried->current);
+        const Tensor *current = tensor_like(context, carried->current);
         PUSH(ir->arena, node->repeat->carried,
              (Carried){carried->initial, current, current, carried->final});
     }
@@ -180,7 +177,7 @@ static void unroll_repeat(Context *context, const Node *node, int64_t passes, Bl
     Node *rest = copy_repeat(context, node, poly_scale(ir, rounds, passes), left, 1);
     for (int i = 0; i < rest->repeat->carried.count; i++) {
         Carried *carried = &rest->repeat->carried.items[i];
-        carried->initial = tensor_like(ir, carried->final);
+        carried->initial = tensor_like(context, carried->final);
         unrolled->repeat->carried.items[i].final = carried->initial;
     }
     PUSH(ir->arena, *output, rest);

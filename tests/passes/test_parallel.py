@@ -115,3 +115,10 @@ def test_threads_that_read_each_others_elements_wait(emit):
         y[r, c] = e[r, 99 - c] / sum[k](e[r, k])
     }"""
     assert "barrier" in emit("kernels", source, *GPU)
+
+
+def test_partial_results_stay_parallel_when_narrowed(report):
+    source = "graph g(x: f32[N, M]) -> (y: i32) { y = sum[i](i32(sum[j](x[i, j]) > 0.0)) }"
+    graph = report(source, *sizes("--hint", N=64, M=100000))
+    assert graph["optimizations"]["tensors_narrowed"] == 1
+    assert "too few results" in str([choice for choice in graph["decisions"] if choice["tensor"] == "y.partial"])
