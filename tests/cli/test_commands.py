@@ -45,7 +45,7 @@ def test_help_and_version(shell, command):
 def test_help_lists_every_choice(shell, flag):
     choices = shell.run(f"dcg compile scale.dcg -o out {flag} wrong").stderr.split("choose from ")[1]
     entry = re.search(rf"^  {flag} (.*?)^  -", shell.succeeds("dcg compile --help"), re.M | re.S)[1]
-    assert set(choices.strip().split(", ")) <= set(re.findall(r"[\w-]+", entry))
+    assert set(re.split(", (?:or a )?", choices.strip())) <= set(re.findall(r"[\w.-]+", entry))
 
 
 @pytest.mark.parametrize(
@@ -67,10 +67,10 @@ def test_help_lists_every_choice(shell, flag):
         ("dcg compile scale.dcg -o out -O3", ["-O3", "-O2"]),
         ("dcg compile scale.dcg -o out --dim N", ["NAME=SIZE"]),
         ("dcg compile scale.dcg -o out --dim N=1,024", ["'1,024'"]),
-        ("dcg compile scale.dcg -o out --target vulkan", ["'vulkan'", "cpu, cuda, metal"]),
+        ("dcg compile scale.dcg -o out --target opencl", ["'opencl'", "cpu, cuda, metal, vulkan"]),
         ("dcg compile scale.dcg -o out --cpu h100", ["'h100'", "native"]),
         ("dcg compile scale.dcg -o out --target cpu --profile h100", ["'h100'", "cuda"]),
-        ("dcg compile scale.dcg --emit spirv", ["'spirv'", "ptx"]),
+        ("dcg compile scale.dcg --emit wasm", ["'wasm'", "ptx"]),
         ("dcg compile scale.dcg --emit msl --target cuda", ["'msl'", "cuda"]),
         ("dcg report scale.dcg --format html", ["'html'", "text, json"]),
         ("dcg report scale.dcg --target cpu,metal", ["one target"]),
