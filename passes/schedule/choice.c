@@ -3,13 +3,18 @@
 // this choice did to the number of its reads.
 #include "passes/schedule/choice.h"
 
+#include "passes/cost/measures.h"
 #include "passes/parallel/parallel.h"
 #include "passes/schedule/arrange.h"
+#include "passes/schedule/regions.h"
 
 #include <math.h>
 
 // A node is tried in this many of the latest nests that could compute it, and of the earliest.
 enum { NEARBY_NESTS = 2 };
+
+// A GPU thread that makes more passes than this takes far longer than the dispatch that it saves.
+enum { MOST_SERIAL_PASSES = 1024 };
 
 // A draft that reads the node, and its time if the node were inlined.
 typedef struct {
@@ -104,13 +109,29 @@ static bool is_read_by(const Candidate *candidate, const Draft *draft) {
     return false;
 }
 
+// A team shares out only a sweep's innermost loop, so each of its threads goes through the others.
+static bool leaves_long_serial_loops(Context *context, const Nest *joined) {
+    if (!target_has_groups(context->target) || nest_has_halo(joined)) {
+        return false;
+    }
+    FOR_EACH (sweep, joined->sweeps) {
+        SymbolList outer = inner_indices(context->ir->arena, joined, *sweep);
+        outer.count -= outer.count > 0;
+        if (expected_points(&outer) > MOST_SERIAL_PASSES) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Merging nodes that have nothing to do with each other saves only a dispatch. That is not worth
 // any parallelism that larger sizes than the hints would need.
 static bool risks_parallelism(const Chooser *chooser, const Draft *draft, const Nest *joined) {
     const Candidate *candidate = chooser->candidate;
     Context context = *candidate->context;
     context.ir = chooser->trial;
-    if (undoes_parallelism(&context, candidate->node, &draft->nest, joined)) {
+    if (undoes_parallelism(&context, candidate->node, &draft->nest, joined) ||
+        leaves_long_serial_loops(candidate->context, joined)) {
         return true;
     }
     if (is_read_by(candidate, draft) || joined->sweeps.count == 1) {
