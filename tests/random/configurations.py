@@ -10,6 +10,7 @@ HINTS = (1, 3, 16, 64, 300, 1024, 5000, 100_000, 4_000_000)
 OLDER_CPUS = {"x86_64": ("x86-64", "x86-64", "x86-64-v3")}.get(platform.machine(), ())
 
 LARGE_HINTS = (300, 1024, 1024, 5000, 100_000)
+USUALLY_HUGE = "NH"  # begins the name of a dimension that gets the largest hint, whatever the others get
 
 CONFIGURATION_NAMES = ("reference", "-O0", "-O1", "-O2", "fixed sizes", "symbolic sizes", "right hints", "wrong hints")
 INTERPRETED_SHARE = 0.03  # of the tiled programs, as the interpreter is slow on them
@@ -55,6 +56,7 @@ def _compiled(dice, kind, level, dimensions):
         for name, value in dimensions.items()
         if name not in fixed and (style != "any" or dice.chance(0.8))
     }
+    hints |= {name: max(HINTS) for name in dimensions if name.startswith(USUALLY_HUGE) and name not in fixed}
     cpu = dice.choice(OLDER_CPUS) if OLDER_CPUS and dice.chance(0.2) else "native"
     return Configuration(level=level, device=kind.device, cpu=cpu, fixed=fixed, hints=hints)
 

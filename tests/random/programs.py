@@ -41,6 +41,7 @@ TILED_PATTERNS = {
     products.nearest_centre: 1,
     products.all_pairs: 1,
     rows.normalised_rows: 1.5,
+    rows.huge_softmax: 0.7,
     rows.sibling_reducers: 2,
     rows.long_scan: 2,
     rows.colliding_update: 2,

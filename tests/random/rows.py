@@ -1,9 +1,12 @@
 """Large patterns along one long axis: reducers, scans and updates."""
 
+import math
+
 import syntax as s
+from configurations import USUALLY_HUGE
 from elements import FLOATS, widened
 from expressions import literal
-from formulas import OPERAND_TYPES, Block, at, chained, number, over, sizes_for
+from formulas import OPERAND_TYPES, Block, at, batch_sizes, chained, number, over, sizes_for
 from syntax import integer, operation
 
 
@@ -43,6 +46,38 @@ def normalised_rows(scope):
         squares = block.define("f32", source.shape, lambda inner, *i: chained("*", [at(inner, spread, *i)] * 2))
         totals = along_rows(block, "sum", squares)
     block.epilogue(with_row_value(block, "/", spread, totals), source.type)
+    return block.statements
+
+
+def _masked(block, source):
+    """With -inf from the start of each row, or to its end."""
+    op, cut = block.dice.choice(("<", ">=")), integer(block.dice.randint(0, block.scope.value(source.shape[-1])))
+
+    def make_value(inner, *indices):
+        value = at(inner, source, *indices)
+        return s.Select(value.type, operation(op, indices[-1], cut), number(value.type, -math.inf), value)
+
+    return block.define(widened(source.type), source.shape, make_value)
+
+
+def huge_softmax(scope):
+    block, dice, batch = Block(scope), scope.dice, batch_sizes(scope)
+    length = scope.draft.dimension(USUALLY_HUGE, scope.draft.elements // scope.elements(batch))
+    source = block.operand(dice.choice(("f32", "f32", "f32", "f16", "bf16", "f64")), [*batch, length])
+    scores = _masked(block, source) if dice.chance(0.4) else source
+    top = along_rows(block, "max", scores)
+    if dice.chance(0.6):
+        weights = with_row_value(block, "-", scores, top, "exp")
+        block.epilogue(with_row_value(block, "/", weights, along_rows(block, "sum", weights)), source.type)
+        return block.statements
+
+    def log_of_total(outer, *row):
+        def make_term(inner, j):
+            return operation("exp", operation("-", at(inner, scores, *row, j), at(inner, top, *row)))
+
+        return operation("+", at(outer, top, *row), operation("log", over(outer, "sum", [length], make_term)))
+
+    block.define(top.type, batch, log_of_total)
     return block.statements
 
 
