@@ -148,17 +148,13 @@ static const Expr *name_factor(Context *context, const Node *owner, const Expr *
 
 static const Expr *with_factors(Ir *ir, const Expr *expr, const Contraction *contraction,
                                 const Expr *const *reads) {
-    const Expr *operands[3] = {0};
-    for (int i = 0; i < expr->operand_count; i++) {
-        operands[i] = expr->operands[i];
-        for (Side side = 0; expr->op != OP_REDUCE && side < SIDE_COUNT; side++) {
-            operands[i] =
-                expr->operands[i] == contraction->factors[side] ? reads[side] : operands[i];
-        }
-    }
     if (expr->op == OP_REDUCE) {
-        operands[1] = with_factors(ir, operands[1], contraction, reads);
+        const Expr *term = with_factors(ir, expr->operands[1], contraction, reads);
+        return expr_rebuild(ir, expr, (const Expr *[]){expr->operands[0], term}, NULL);
     }
+    Side first = expr->operands[0] == contraction->factors[SIDE_ROWS] ? SIDE_ROWS : SIDE_COLUMNS;
+    const Expr *operands[] = {reads[first], reads[SIDE_COUNT - 1 - first],
+                              contraction->is_fused ? expr->operands[2] : NULL};
     return expr_rebuild(ir, expr, operands, NULL);
 }
 
