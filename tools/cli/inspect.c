@@ -191,7 +191,8 @@ static void print_device(Arena *arena, const dcg_device_info *device) {
 }
 
 // With --device, only the one that it names.
-static const dcg_device_info *device_to_list(const Invocation *invocation, dcg_context *context, size_t index) {
+static const dcg_device_info *device_to_list(const Invocation *invocation, dcg_context *context,
+                                             size_t index) {
     const dcg_device_info *chosen = dcg_context_chosen_device(context);
     if (chosen && flag_given(invocation, FLAG_DEVICE)) {
         return index == 0 ? chosen : NULL;
