@@ -115,10 +115,10 @@ static const Expr *intern(Ir *ir, Expr fields) {
     return expr;
 }
 
-static const Expr *operation(Ir *ir, Opcode op, Type type, const Expr *const *operands) {
+static const Expr *operation(Ir *ir, Opcode op, Type type, int count, const Expr *const *operands) {
     return intern(ir, (Expr){.op = op,
                              .type = opcode_is(op, GIVES_BOOL) ? TYPE_BOOL : type,
-                             .operand_count = opcode_facts(op)->operand_count,
+                             .operand_count = count,
                              .operands = operands});
 }
 
@@ -191,7 +191,7 @@ const Expr *expr_unary(Ir *ir, Opcode op, const Expr *a) {
     if (op == OP_ILOG2 && stays_polynomial(op, a->poly, a->poly)) {
         return expr_poly(ir, poly_apply(ir, op, a->poly, poly_constant(ir, 0)));
     }
-    return operation(ir, op, a->type, &a);
+    return operation(ir, op, a->type, 1, &a);
 }
 
 // `decisive` is the value that settles the operation: false for AND, and true for OR.
@@ -215,18 +215,18 @@ const Expr *expr_binary(Ir *ir, Opcode op, const Expr *a, const Expr *b) {
             return joined;
         }
     }
-    return operation(ir, op, a->type, (const Expr *[]){a, b});
+    return operation(ir, op, a->type, 2, (const Expr *[]){a, b});
 }
 
 const Expr *expr_fma(Ir *ir, const Expr *a, const Expr *b, const Expr *c) {
-    return operation(ir, OP_FMA, a->type, (const Expr *[]){a, b, c});
+    return operation(ir, OP_FMA, a->type, 3, (const Expr *[]){a, b, c});
 }
 
 const Expr *expr_select(Ir *ir, const Expr *condition, const Expr *a, const Expr *b) {
     if (condition->op == OP_CONSTANT) {
         return condition->bits ? a : b;
     }
-    return operation(ir, OP_SELECT, a->type, (const Expr *[]){condition, a, b});
+    return operation(ir, OP_SELECT, a->type, 3, (const Expr *[]){condition, a, b});
 }
 
 const Expr *expr_convert(Ir *ir, Type type, const Expr *a) {
@@ -234,7 +234,7 @@ const Expr *expr_convert(Ir *ir, Type type, const Expr *a) {
 }
 
 const Expr *expr_cast(Ir *ir, Opcode op, Type type, const Expr *a) {
-    return type == a->type ? a : operation(ir, op, type, &a);
+    return type == a->type ? a : operation(ir, op, type, 1, &a);
 }
 
 const Expr *expr_read(Ir *ir, const Tensor *tensor, const Expr *const *subscripts,
