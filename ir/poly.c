@@ -121,8 +121,8 @@ static const Poly *intern_atom(Ir *ir, Atom fields) {
     const uintptr_t words[] = {fields.op, (uintptr_t)fields.symbol, (uintptr_t)fields.left,
                                (uintptr_t)fields.right};
     InternKey key = {INTERNED_ATOM, words, sizeof words,
-                     fields.symbol ? fields.symbol->id
-                                   : newer_id(fields.left->id, fields.right->id)};
+                     fields.op == OP_SYMBOL ? fields.symbol->id
+                                            : newer_id(fields.left->id, fields.right->id)};
     Atom *atom = find_interned(ir, key);
     if (!atom) {
         atom = arena_copy(ir->arena, &fields, sizeof fields);

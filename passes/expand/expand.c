@@ -40,8 +40,9 @@ const Expr *expand_operation(Ir *ir, const Target *target, Opcode op, Type type,
         return NULL;
     }
     Value b = opcode_facts(op)->operand_count > 1 ? wrap(a, operands[1]) : a;
-    if (op == OP_FMA && type == TYPE_F32 && !target->has_exact_fma) {
-        return f32_fma(a, b, wrap(a, operands[2])).expr;
+    if (op == OP_FMA) {
+        bool is_native = type != TYPE_F32 || target->has_exact_fma;
+        return is_native ? NULL : f32_fma(a, b, wrap(a, operands[2])).expr;
     }
     if (opcode_is(op, APPROXIMATE)) {
         return expand_function(op, a, b).expr;

@@ -181,6 +181,9 @@ static SymbolList find_rows(Ir *ir, const Sweep *sweep, const SymbolList *candid
 static const Symbol *unroll_rows(Ir *ir, const Target *target, Sweep *sweep,
                                  const SymbolList *candidates, const Symbol *lane) {
     SymbolList rows = find_rows(ir, sweep, candidates, lane);
+    if (rows.count == 0) {
+        return NULL;
+    }
     // With a single vector of lanes, the same number of sums takes twice the rows.
     int most = expected_count(lane) > native_lanes(target) ? PANEL_ROWS : 2 * PANEL_ROWS;
     int copies = even_copies(indices_point_count(ir, &rows), most);
