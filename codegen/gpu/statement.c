@@ -58,11 +58,10 @@ static void print_set(Printer *printer, const Instruction *set) {
     text_append(printer->text, ";");
 }
 
-// In GLSL, `const` would let glslang compute with the value, which it does in double precision.
+// No value is `const`. That would let glslang compute with it, which it does in double precision.
+// And Clang looks through both arms of each `?:` in a chain of constants, in exponential time.
 static void print_declaration(Printer *printer, const Instruction *value) {
-    bool is_const = value->op != OP_VARIABLE && printer->dialect->is_cpp;
-    text_format(printer->text, "%s%s ", is_const ? "const " : "",
-                type_text(printer, value->type, value->lanes));
+    text_format(printer->text, "%s ", type_text(printer, value->type, value->lanes));
     print_name(printer, value);
     text_append(printer->text, " = ");
     print_definition(printer, value);

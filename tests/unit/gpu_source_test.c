@@ -14,7 +14,7 @@ static void test_names_are_kept_and_made_safe(void **state) {
     value->name = "__half__2.x";
     store(b, second, size, value, NULL);
     assert_contains(listing_of(b, LISTING_MSL), "    const i64 n0_M_PI = sizes[0];\n"
-                                                "    const i64 v1_half_2_x = b0_thread[n0_M_PI];\n"
+                                                "    i64 v1_half_2_x = b0_thread[n0_M_PI];\n"
                                                 "    b1_thread[n0_M_PI] = v1_half_2_x;\n");
 }
 
@@ -39,10 +39,10 @@ static void test_a_load_is_not_folded_past_a_store_or_into_a_loop(void **state) 
     store(b, x, zero, load(b, x, 1, one, NULL), NULL);
     store(b, x, one, old, NULL);
     store(b, x, zero, open_for(b, zero, load(b, x, 1, zero, NULL)), NULL);
-    assert_contains(listing_of(b, LISTING_CUDA), "    const i64 v2 = b0_x[0];\n"
+    assert_contains(listing_of(b, LISTING_CUDA), "    i64 v2 = b0_x[0];\n"
                                                  "    b0_x[0] = b0_x[1];\n"
                                                  "    b0_x[1] = v2;\n"
-                                                 "    const i64 v6 = b0_x[0];\n"
+                                                 "    i64 v6 = b0_x[0];\n"
                                                  "    for (i64 v8 = 0; v8 < v6; v8 += 1) {\n");
 }
 
