@@ -102,7 +102,14 @@ void print_atomic(Printer *printer, const Instruction *atomic) {
     } else {
         print_place(printer, atomic, is_bits ? TYPE_U32 : atomic->buffer->type, 1);
     }
-    text_append(printer->text, ", ");
-    print_value(printer, atomic->operands[1]);
+    // Lavapipe aborts on an integer that comes straight from the bits of a float.
+    const Instruction *value = atomic->operands[1];
+    bool is_hidden = printer->dialect->hidden_zero && type_is_integer(value->type);
+    text_append(printer->text, is_hidden ? ", (" : ", ");
+    print_value(printer, value);
+    if (is_hidden) {
+        text_format(printer->text, ") + %s(%s)", type_name(value->type),
+                    printer->dialect->hidden_zero);
+    }
     text_append(printer->text, ");");
 }
