@@ -63,6 +63,27 @@ static const Expr *run_chunk(const Splitting *splitting, const Expr *initial, co
     return expr_loop_result(ir, loop, 0);
 }
 
+// Whether a float is this zero, and not the other.
+static const Expr *is_zero_of_sign(Ir *ir, const Expr *value, double zero) {
+    Type bits = type_for((Range){-1, 0}, type_bytes(value->type));
+    return expr_binary(ir, OP_EQUAL, expr_cast(ir, OP_BITCAST, bits, value),
+                       expr_cast(ir, OP_BITCAST, bits, expr_real(ir, value->type, zero)));
+}
+
+// A reducer's sum is never -0, but a state of -0 stays so for as long as the terms are.
+static const Expr *with_sign_of_zero(const Splitting *splitting, const Expr *sum) {
+    Ir *ir = splitting->context->ir;
+    const Expr *negative_zero = expr_real(ir, sum->type, -0.0);
+    const Expr *initial = expr_states(splitting->scan).initial[0];
+    if (initial->op == OP_CONSTANT && initial != negative_zero) {
+        return sum;
+    }
+    const Expr *stays = reduce_over_chunk(
+        splitting, REDUCER_ALL, is_zero_of_sign(ir, scan_term(ir, splitting->scan), -0.0));
+    return expr_select(ir, is_zero_of_sign(ir, sum, 0.0),
+                       expr_select(ir, stays, negative_zero, sum), sum);
+}
+
 static const Expr *after_combining_chunk(const Splitting *splitting, const Expr *state) {
     Ir *ir = splitting->context->ir;
     Opcode op = scan_combining_op(splitting->scan);
@@ -71,13 +92,17 @@ static const Expr *after_combining_chunk(const Splitting *splitting, const Expr 
         has_reducer ? reduce_over_chunk(splitting, reducer_for(op), scan_term(ir, splitting->scan))
                     : run_chunk(splitting, identity_of(ir, op, state->type),
                                 expr_poly(ir, splitting->chunks.length));
+    if (op == OP_ADD && type_is_float(state->type)) {
+        total = with_sign_of_zero(splitting, total);
+    }
     return expr_binary(ir, op, state, summary(splitting, "total", total));
 }
 
 // Integers wrap alike in any grouping. In floats, a factor above 1 could magnify a rounding error
 // or overflow where the steps themselves cancel, and one that has shrunk to 0 would turn an
 // infinite state into NaN. So a chunk with the first, or with no finite result, is run step by
-// step.
+// step. So is one that ends at zero, whose sign the sum would lose, unless it began at +0 as its
+// total did.
 static const Expr *after_linear_chunk(const Splitting *splitting, const Expr *state) {
     Ir *ir = splitting->context->ir;
     Type type = state->type;
@@ -98,6 +123,11 @@ static const Expr *after_linear_chunk(const Splitting *splitting, const Expr *st
     }
     const Expr *is_unsafe =
         expr_binary(ir, OP_OR, expr_unary(ir, OP_ISNAN, after), expr_unary(ir, OP_ISINF, after));
+    is_unsafe = expr_binary(ir, OP_OR, is_unsafe,
+                            expr_binary(ir, OP_EQUAL, after, expr_integer(ir, type, 0)));
+    const Expr *is_total = is_zero_of_sign(ir, state, 0.0);
+    is_unsafe = expr_binary(ir, OP_AND, is_unsafe, expr_unary(ir, OP_NOT, is_total));
+    after = expr_select(ir, is_total, total, after);
     return run_chunk(splitting, expr_select(ir, is_unsafe, state, after),
                      expr_select(ir, is_unsafe, length, expr_integer(ir, TYPE_I64, 0)));
 }

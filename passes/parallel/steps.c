@@ -61,7 +61,11 @@ const Expr *scan_term(Ir *ir, const Expr *scan) {
             return step->operands[1 - i];
         }
     }
-    return expr_replace(ir, step, states.symbols[0], identity_of(ir, op, scan->type));
+    // Adding +0 would turn a term of -0 into +0.
+    bool adds_floats = op == OP_ADD && type_is_float(scan->type);
+    return expr_replace(ir, step, states.symbols[0],
+                        adds_floats ? expr_real(ir, scan->type, -0.0)
+                                    : identity_of(ir, op, scan->type));
 }
 
 static const Expr *factor_in(Ir *ir, const Expr *step, const Symbol *state, int depth);
