@@ -16,6 +16,7 @@ typedef struct {
     // A CPU has vectors and no groups. A GPU has groups of threads, and no vectors.
     int vector_bytes;         // 0 without vectors
     int vector_registers;     // likewise
+    int masked_bytes;         // the narrowest element that vectors load under a mask; 0 for none
     int group_threads;        // a power of two; 1 without groups
     int subgroup_threads;     // the fewest that a subgroup may have; 0 without groups
     int64_t max_groups;       // in one dispatch

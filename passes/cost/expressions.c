@@ -12,6 +12,8 @@ enum {
     SEPARATE_LANE = 2,
     // A vector of a block that is transposed in registers.
     TRANSPOSED_LOAD = 4,
+    // Making sure that a strided load may go past its mask.
+    STRIDED_MASK = 6,
     // The lanes that share one memory transaction on a GPU; a vector has no more than this.
     MOST_SEPARATE_LANES = 16,
     // A load that moves this many bytes with each pass is past what prefetchers follow, and its
@@ -115,8 +117,10 @@ static double access_cost(Counter *counter, Body *body, const Expr *read, bool i
     }
     if (pattern == ACCESS_SCATTERED) {
         int stride = short_stride(ir, offset, body->lane, is_store);
-        bool shuffles = stride != 0 && expr_is_true(read_guard(read));
-        return shuffles ? 2 * abs(stride) : lane_by_lane(counter, body);
+        bool shuffles = stride != 0 && (!is_store || expr_is_true(read_guard(read)));
+        bool has_mask = expr_varies(seen_in_interior(body->view, read_guard(read)), body->varying);
+        return shuffles ? (2 * abs(stride)) + (has_mask ? STRIDED_MASK : 0)
+                        : lane_by_lane(counter, body);
     }
     double load = pattern == ACCESS_UNIFORM && body->lane ? SHARED_LOAD : 1;
     return has_long_stride(ir, body, read, offset) ? 2 * load : load;

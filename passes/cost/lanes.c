@@ -21,6 +21,10 @@ const Expr *seen_from_lanes(LaneView *view, const Expr *expr) {
     return expr_substitute(&view->merging, in_interior(&view->interior, expr));
 }
 
+const Expr *seen_in_interior(LaneView *view, const Expr *expr) {
+    return view ? in_interior(&view->interior, expr) : expr;
+}
+
 int bytes_in_a_lane(const Expr *expr) {
     int own = type_bytes(expr->type);
     if (!type_is_integer(expr->type) || expr->op == OP_READ) {

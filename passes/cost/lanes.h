@@ -15,5 +15,8 @@ LaneView *view_from_lanes(Ir *ir, Arena *arena, const Symbol *index, const Symbo
 // Changes only index arithmetic and its comparisons, so that reads keep their identity.
 const Expr *seen_from_lanes(LaneView *view, const Expr *expr);
 
+// All of an expression, such as a guard, in the interior.
+const Expr *seen_in_interior(LaneView *view, const Expr *expr);
+
 // What each lane of the expression's value takes.
 int bytes_in_a_lane(const Expr *expr);

@@ -56,7 +56,8 @@ static void lower_stretch(Lowering *lowering, const Symbol *index, const Symbol 
     Value begin = emit_binary(lowering, OP_MULTIPLY, bound_to(lowering, stretch), length);
     Value end = emit_binary(lowering, OP_ADD, begin, length);
     end = emit_binary(lowering, OP_MIN, end, lower_poly(lowering, index->extent));
-    IndexLoop loop = {index, begin, end, .lanes = nest_lanes(lowering->nest, index)};
+    IndexLoop loop = {index, begin, end, .lanes = nest_lanes(lowering->nest, index),
+                      .may_narrow_tail = true};
 
     ExprList body = {0};
     if (first->indices.count == nest->grid.count) {

@@ -1,4 +1,5 @@
 // Loops: spread over lanes or threads, with tails, and with lanes that stop at different times.
+#include "passes/cost/measures.h"
 #include "passes/lower/lowering.h"
 
 #include <stdlib.h>
@@ -39,16 +40,32 @@ bool has_tail(Ir *ir, const IndexLoop *loop) {
            !poly_equals(poly_apply(ir, OP_MODULO, extent, poly_constant(ir, loop->lanes)), 0);
 }
 
+// The points after a loop's last whole vector, or 0 if only the run will tell.
+static int points_in_tail(const IndexLoop *loop) {
+    int64_t count = 0;
+    bool is_known =
+        !loop->is_ragged && loop->index->extent && poly_is_constant(loop->index->extent, &count);
+    return is_known && count > 0 ? (int)(count % loop->lanes) : 0;
+}
+
 static bool open_tail(Lowering *lowering, const IndexLoop *loop) {
     if (!has_tail(lowering->ir, loop)) {
         return false;
     }
     Value first = end_of_whole_vectors(lowering, loop);
     open_if(lowering, emit_binary(lowering, OP_LESS, first, loop->end));
-    enter_lanes(lowering, loop, first);
+    IndexLoop tail = *loop;
+    int points = loop->may_narrow_tail ? points_in_tail(loop) : 0;
+    while (points > 0 && tail.lanes / 2 >= points && tail.lanes > native_lanes(lowering->target)) {
+        tail.lanes /= 2;
+    }
+    enter_lanes(lowering, &tail, first);
+    if (points == tail.lanes) {
+        return true;
+    }
     Value left = emit_binary(lowering, OP_SUBTRACT, loop->end, first);
     left = emit_unary(lowering, OP_CONVERT, TYPE_I32, left);
-    Value numbers = emit_instruction(lowering, OP_LANE_NUMBER, TYPE_I32, loop->lanes, 0, NULL);
+    Value numbers = emit_instruction(lowering, OP_LANE_NUMBER, TYPE_I32, tail.lanes, 0, NULL);
     lowering->scope->mask = emit_binary(lowering, OP_LESS, numbers, left);
     lowering->scope->last_index =
         emit_binary(lowering, OP_SUBTRACT, loop->end, emit_index(lowering, 1));

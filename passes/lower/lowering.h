@@ -129,6 +129,7 @@ typedef struct {
     Value end;
     int lanes;
     bool is_ragged; // otherwise `begin` is a multiple of the lanes, and `end` too or the range's
+    bool may_narrow_tail; // to fewer lanes, as no state lives on from the whole vectors
     int parts_seen;
 } IndexLoop;
 
@@ -205,6 +206,10 @@ void lower_spread_loop(Lowering *lowering, const SpreadLoop *loop);
 
 // shuffles.c. `first` is the offset of lane 0, and values are as stored.
 Value emit_strided_load(Lowering *lowering, const KernelBuffer *buffer, Value first, int stride);
+
+// For a device buffer: reads the lanes that are off too, unless they lie outside the tensor.
+Value emit_load_past_mask(Lowering *lowering, const KernelBuffer *buffer, const Tensor *tensor,
+                          Value first, int stride, Value mask);
 void emit_reversed_store(Lowering *lowering, const KernelBuffer *buffer, Value first, Value value);
 
 // For a loop inside lanes: if some read is transposed, does what it can of the range in blocks, and

@@ -186,6 +186,10 @@ static const Expr *in_first_lane(Lowering *lowering, const Expr *offset) {
                         expr_symbol(lowering->ir, scope->first_lane));
 }
 
+static bool is_on_device(const Home *home) {
+    return home->buffer->space == SPACE_DEVICE;
+}
+
 static Address lower_address(Lowering *lowering, const Expr *read, const Home *home,
                              bool is_store) {
     Ir *ir = lowering->ir;
@@ -205,7 +209,7 @@ static Address lower_address(Lowering *lowering, const Expr *read, const Home *h
     bool needs_no_mask = home->lanes_have_own && pattern == ACCESS_CONSECUTIVE && !guard;
     Address address = {.mask = needs_no_mask ? NULL : masked(lowering, guard),
                        .lanes = scope->lanes};
-    if (pattern == ACCESS_SCATTERED && !address.mask) {
+    if (pattern == ACCESS_SCATTERED && (!address.mask || (!is_store && is_on_device(home)))) {
         address.stride = short_stride(ir, offset, scope->lane_index, is_store);
     }
     address.offset =
@@ -213,6 +217,14 @@ static Address lower_address(Lowering *lowering, const Expr *read, const Home *h
             ? lower(lowering, in_first_lane(lowering, offset))
             : emit_lane_offsets(lowering, home->buffer, read->tensor, lower(lowering, offset));
     return address;
+}
+
+// Whether a load of whole vectors has a mask that would make it go lane by lane.
+static bool has_slow_mask(const Lowering *lowering, const Home *home, Address address) {
+    int narrowest = lowering->target->masked_bytes;
+    bool is_native = narrowest > 0 && type_bytes(home->buffer->type) >= narrowest;
+    return address.mask && address.lanes > 1 && address.offset->lanes == 1 && is_on_device(home) &&
+           (address.stride != 0 || (!is_native && address.mask->lanes > 1));
 }
 
 Value lower_read(Lowering *lowering, const Expr *read) {
@@ -227,6 +239,11 @@ Value lower_read(Lowering *lowering, const Expr *read) {
     }
     const Home *home = home_of(lowering, read->tensor);
     Address address = lower_address(lowering, read, home, false);
+    if (has_slow_mask(lowering, home, address)) {
+        return from_stored(lowering, read->type,
+                           emit_load_past_mask(lowering, home->buffer, read->tensor, address.offset,
+                                               address.stride ? address.stride : 1, address.mask));
+    }
     if (address.stride != 0) {
         return from_stored(
             lowering, read->type,

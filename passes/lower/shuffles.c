@@ -44,6 +44,53 @@ Value emit_strided_load(Lowering *lowering, const KernelBuffer *buffer, Value fi
     return result;
 }
 
+static Value lanes_are_inside(Lowering *lowering, const Tensor *tensor, Value first, int stride) {
+    Value reach = emit_index(lowering, (int64_t)stride * (lowering->scope->lanes - 1));
+    Value last = emit_binary(lowering, OP_ADD, first, reach);
+    Value count = lower_poly(lowering, tensor_element_count(lowering->ir, tensor));
+    Value zero = emit_index(lowering, 0);
+    return emit_binary(lowering, OP_AND,
+                       emit_binary(lowering, OP_LESS_EQUAL, zero, stride < 0 ? last : first),
+                       emit_binary(lowering, OP_LESS, stride < 0 ? first : last, count));
+}
+
+// Only the two ends of a tensor come here, so it is a loop rather than code for each lane.
+static void load_lane_by_lane(Lowering *lowering, const KernelBuffer *buffer, Value first,
+                              int stride, Value mask, Value variable) {
+    Value lane = open_count(lowering, "lane", variable->lanes);
+    Value numbers = emit_instruction(lowering, OP_LANE_NUMBER, TYPE_I32, variable->lanes, 0, NULL);
+    Value is_here =
+        emit_binary(lowering, OP_EQUAL, numbers, emit_unary(lowering, OP_CONVERT, TYPE_I32, lane));
+    Value step = emit_binary(lowering, OP_MULTIPLY, lane, emit_index(lowering, stride));
+    Value element =
+        emit_load(lowering, buffer, buffer->type, 1, emit_binary(lowering, OP_ADD, first, step),
+                  in_any_lane(lowering, emit_binary(lowering, OP_AND, is_here, mask)));
+    emit_set(lowering, variable,
+             emit_select(lowering, is_here, element, emit_get(lowering, variable)));
+    close_scope(lowering);
+}
+
+Value emit_load_past_mask(Lowering *lowering, const KernelBuffer *buffer, const Tensor *tensor,
+                          Value first, int stride, Value mask) {
+    int lanes = lowering->scope->lanes;
+    Value zero = lower(lowering, expr_integer(lowering->ir, buffer->type, 0));
+    Value variable = emit_variable(lowering, tensor->name, zero, lanes);
+    Value is_safe = mask->lanes == 1 ? mask : lanes_are_inside(lowering, tensor, first, stride);
+    open_if(lowering, is_safe);
+    Value loaded = stride == 1 ? load_at(lowering, buffer, first, lanes)
+                               : emit_strided_load(lowering, buffer, first, stride);
+    // An element that has not been written yet may be outside the range that its tensor claims.
+    bool clears = mask->lanes > 1 && !type_is_float(buffer->type);
+    emit_set(lowering, variable, clears ? emit_select(lowering, mask, loaded, zero) : loaded);
+    close_scope(lowering);
+    if (mask->lanes > 1) {
+        open_if(lowering, emit_unary(lowering, OP_NOT, TYPE_BOOL, is_safe));
+        load_lane_by_lane(lowering, buffer, first, stride, mask, variable);
+        close_scope(lowering);
+    }
+    return emit_get(lowering, variable);
+}
+
 void emit_reversed_store(Lowering *lowering, const KernelBuffer *buffer, Value first, Value value) {
     int *picks = new_picks(lowering, value->lanes);
     for (int lane = 0; lane < value->lanes; lane++) {
