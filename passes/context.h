@@ -10,6 +10,7 @@
     X(FOLDED,          "expressions_folded") \
     X(SHARED,          "common_nodes_shared") \
     X(HOISTED,         "reducers_hoisted") \
+    X(TABULATED,       "invariants_tabulated") \
     X(SEPARATED,       "windows_separated") \
     X(UNROLLED,        "reducers_unrolled") \
     X(FACTOR_NAMED,    "factors_named") \
@@ -26,6 +27,7 @@
     X(RECOMPUTED,      "tensors_recomputed") \
     X(SCRATCH,         "tensors_in_scratch") \
     X(STORED_IN_PASSING, "stored_tensors_fused") \
+    X(SCAN_FUSED,      "scans_fused") \
     X(MERGED,          "independent_nodes_merged") \
     X(HALO,            "tensors_in_tiles") \
     X(TILED,           "kernels_tiled") \

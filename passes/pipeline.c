@@ -26,6 +26,7 @@ static const struct {
     {"estimating reciprocal roots", estimate_reciprocal_roots, OPTIMIZE_FULLY},
     {"forming multiply-adds", form_multiply_adds, OPTIMIZE_CHAINS},
     {"naming factors", name_factors, OPTIMIZE_FULLY},
+    {"tabulating invariants", tabulate_invariants, OPTIMIZE_FULLY},
     {"splitting long reducers", split_long_reducers, OPTIMIZE_FULLY},
     {"removing dead nodes again", remove_dead_nodes, OPTIMIZE_CHAINS},
     {"narrowing tensors", narrow_tensors, OPTIMIZE_FULLY},

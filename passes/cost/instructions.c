@@ -47,7 +47,7 @@ static double choose_merging(Counter *counter, Sweep *sweep, Body start, const S
 static double sweep_cost(Counter *counter, const Nest *nest, Sweep *sweep) {
     const Estimator *estimator = counter->estimator;
     SymbolList inner = inner_indices(estimator->workspace, nest, sweep);
-    bool in_order = nest_is_sequential(nest);
+    bool in_order = sweep_is_sequential(sweep);
     Body start = {.varying = symbols_none(),
                   .may_spread = !(in_order && target_has_groups(estimator->target))};
     if (inner.count == 0) {
@@ -96,9 +96,9 @@ static Body spread_sweeps(Counter *counter, const Nest *nest, const Symbol *inde
     Body start = {.may_spread = true, .lanes_have_scratch = nest->sweeps.count > 1};
     start = sweep_over(counter, start, index, NULL);
     Body whole = {.view = start.view};
-    bool may_transpose =
-        !target_has_groups(counter->estimator->target) && !nest_is_sequential(nest);
     FOR_EACH (sweep, nest->sweeps) {
+        bool may_transpose =
+            !target_has_groups(counter->estimator->target) && !sweep_is_sequential(*sweep);
         SymbolList inner = inner_indices(counter->estimator->workspace, nest, *sweep);
         start.column = may_transpose && inner.count > 0 ? LAST(inner) : NULL;
         Body body = sweep_body(counter, start, *sweep);

@@ -79,15 +79,16 @@ static void step_scan(Lowering *lowering, const Expr *scan, const Value *variabl
     bind_value(lowering, scan, lower(lowering, states.steps[0]));
 }
 
-static IndexLoop task_range(Lowering *lowering, const Symbol *index, bool is_innermost) {
+static IndexLoop task_range(Lowering *lowering, const Symbol *index, bool may_spread) {
     Ir *ir = lowering->ir;
     const Span *span = nest_span(lowering->nest, index);
-    bool may_spread =
-        is_innermost && lowering->scope->lanes == 1 && !nest_is_sequential(lowering->nest);
     Value begin = span ? lower_poly(lowering, span_begin(ir, span)) : emit_index(lowering, 0);
-    return (IndexLoop){
-        index, begin, lower_poly(lowering, span ? span_end(ir, span) : index->extent),
-        .lanes = may_spread ? nest_lanes(lowering->nest, index) : 1, .is_ragged = span != NULL};
+    return (IndexLoop){index,
+                       begin,
+                       lower_poly(lowering, span ? span_end(ir, span) : index->extent),
+                       .lanes = may_spread ? nest_lanes(lowering->nest, index) : 1,
+                       .is_ragged = span != NULL,
+                       .may_narrow_tail = true};
 }
 
 // The initial values of a scan may read an element that an empty one does not have.
@@ -130,7 +131,8 @@ static void lower_inner_loops(Lowering *lowering, const Sweep *sweep, const Symb
     }
     int left = inner->count - depth;
     const Expr *scan = scan_of(sweep->stages.items[0].value);
-    IndexLoop loop = task_range(lowering, inner->items[depth], left == 1);
+    bool may_spread = left == 1 && lowering->scope->lanes == 1 && !sweep_is_sequential(sweep);
+    IndexLoop loop = task_range(lowering, inner->items[depth], may_spread);
     if (left == 1 && scan && group_works_together(lowering)) {
         lower_scan_in_subgroup(lowering, &sweep->stages.items[0]);
     } else if (left == 1 && scan) {

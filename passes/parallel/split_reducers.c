@@ -43,7 +43,7 @@ static bool comes_from_memory(const Splitting *splitting, const Tensor *tensor, 
     Ir *ir = splitting->context->ir;
     const Node *producer = map_get(splitting->producers, tensor);
     if (!producer || producer->kind != NODE_DEFINE) {
-        return true;
+        return !producer || producer->kind != NODE_SCAN || producer->element;
     }
     if (depth == DEEPEST_TRACE || producer->value->has_loop) {
         return false;

@@ -183,6 +183,37 @@ static void prefetch_gathered_rows(Context *context, Nest *nest) {
     }
 }
 
+// Whether each pass of a sweep's loop inside the lanes takes a few lines from another page.
+static bool runs_down_columns(Ir *ir, const Nest *nest, const Sweep *sweep, const Expr *read) {
+    const double page_bytes = 4096;
+    Layout layout = row_major_layout(ir, read->tensor);
+    const Expr *offset = read_offset(ir, read, &layout);
+    const Symbol *along = nest->spread_index;
+    SymbolList inner = inner_indices(ir->arena, nest, sweep);
+    if (inner.count == 0 || !offset->poly || !is_known_ahead(ir, sweep, offset) ||
+        access_pattern(ir, offset, along, symbols_only(ir, along)) != ACCESS_CONSECUTIVE) {
+        return false;
+    }
+    const Poly *stride = poly_coefficient(ir, offset->poly, LAST(inner));
+    return stride && fabs(poly_estimate(stride)) * type_bytes(read->type) >= page_bytes;
+}
+
+// There are more such pages than the hardware follows, so each pass fetches for the next vectors.
+static void prefetch_next_columns(Context *context, const Nest *nest, Sweep *sweep,
+                                  const Storage *storage) {
+    Ir *ir = context->ir;
+    const Symbol *along = nest->spread_index;
+    const Poly *next = poly_offset(ir, poly_symbol(ir, along), nest_lanes(nest, along));
+    ExprList exprs = sweep_exprs(ir->arena, sweep);
+    FOR_EACH (read, exprs) {
+        if ((*read)->op == OP_READ && has_buffer(storage, (*read)->tensor) &&
+            runs_down_columns(ir, nest, sweep, *read)) {
+            PUSH(ir->arena, sweep->prefetches, expr_replace(ir, *read, along, expr_poly(ir, next)));
+            context->counts[DID_PREFETCHED]++;
+        }
+    }
+}
+
 void choose_cache_hints(Context *context, Nest *nest, const Storage *storage) {
     if (context->level < OPTIMIZE_FULLY || target_has_groups(context->target)) {
         return;
@@ -198,6 +229,11 @@ void choose_cache_hints(Context *context, Nest *nest, const Storage *storage) {
     bool is_tiled = nest->sweeps.count > 1 && nest->spans.count > 0 && !nest->is_panel;
     if (!is_tiled) {
         choose_streams(context, nest, storage);
+    }
+    FOR_EACH (sweep, nest->sweeps) {
+        if (nest->spread_index && !nest->is_panel) {
+            prefetch_next_columns(context, nest, *sweep, storage);
+        }
     }
     if (nest->sweeps.count == 1 || nest->grid.count == 0) {
         return;

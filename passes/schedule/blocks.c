@@ -181,7 +181,7 @@ static SymbolList find_rows(Ir *ir, const Sweep *sweep, const SymbolList *candid
 static const Symbol *unroll_rows(Ir *ir, const Target *target, Sweep *sweep,
                                  const SymbolList *candidates, const Symbol *lane) {
     SymbolList rows = find_rows(ir, sweep, candidates, lane);
-    if (rows.count == 0) {
+    if (rows.count == 0 || sweep_is_sequential(sweep)) {
         return NULL;
     }
     // With a single vector of lanes, the same number of sums takes twice the rows.

@@ -247,6 +247,7 @@ static Choice take_staging(const Candidate *candidate, const Staging *staging, c
         context->counts[in_scratch      ? DID_SCRATCH
                         : is_read_there ? DID_STORED_IN_PASSING
                                         : DID_MERGED]++;
+        context->counts[DID_SCAN_FUSED] += candidate->node->kind == NODE_SCAN;
         context->counts[DID_HALO] += choice.nest.sweeps.items[0]->reaches.count > 0;
     }
     record_decision(context, candidate->node, in_scratch ? "scratch" : "memory", "%s", reason);

@@ -184,6 +184,16 @@ static bool follow_with_halo(Ir *ir, const Candidate *candidate, const Draft *dr
     return false;
 }
 
+// Gives each axis without an index yet the first sweep's next inner one, if that is as long.
+static void follow_first_sweep(Arena *arena, const Node *node, const Nest *nest, Sweep *own) {
+    SymbolList inner = inner_indices(arena, nest, nest->sweeps.items[0]);
+    for (int axis = 0, next = 0; axis < own->indices.count && next < inner.count; axis++) {
+        if (!own->indices.items[axis] && node->result->shape[axis] == inner.items[next]->extent) {
+            own->indices.items[axis] = inner.items[next++];
+        }
+    }
+}
+
 // Keeps the part of the grid that the node can follow, and gives the node an index for each axis.
 static Sweep follow_grid(Ir *ir, const Candidate *candidate, const Draft *draft, Joining how,
                          SymbolList *grid) {
@@ -192,12 +202,16 @@ static Sweep follow_grid(Ir *ir, const Candidate *candidate, const Draft *draft,
     for (int position = 0; position < draft->nest.grid.count; position++) {
         const Symbol *index = draft->nest.grid.items[position];
         int axis = axis_along(candidate, draft, position);
-        if (axis >= 0 && !own.indices.items[axis]) {
+        if (axis >= 0 && !own.indices.items[axis] &&
+            is_independent_along(ir, candidate->node, candidate->node->indices.items[axis])) {
             own.indices.items[axis] = index;
             PUSH(ir->arena, *grid, index);
         } else if (how == JOIN_WITH_HALOS && follow_with_halo(ir, candidate, draft, index, &own)) {
             PUSH(ir->arena, *grid, index);
         }
+    }
+    if (how == JOIN_FIRST_SWEEP) {
+        follow_first_sweep(ir->arena, candidate->node, &draft->nest, &own);
     }
     for (int axis = 0; axis < rank; axis++) {
         const Symbol *index = candidate->node->indices.items[axis];
@@ -263,7 +277,8 @@ static bool has_room(const Candidate *candidate, const Draft *draft) {
 static bool can_share_first_sweep(const Candidate *candidate, const Nest *nest, const Sweep *own,
                                   const Stage *stage) {
     const Sweep *first = nest->sweeps.items[0];
-    bool can = own->indices.count == first->indices.count;
+    bool can = own->indices.count == first->indices.count && !sweep_is_sequential(first) &&
+               stage->node->kind == NODE_DEFINE;
     FOR_EACH (index, own->indices) {
         can &= list_has_symbol(&first->indices, *index);
     }
@@ -275,11 +290,43 @@ static bool can_share_first_sweep(const Candidate *candidate, const Nest *nest, 
     return can;
 }
 
+// Two stages side by side share what they read. Reducers have sweeps to themselves, whose lanes and
+// blocks then suit them.
+static bool may_join_first_sweep(const Candidate *candidate, const Nest *nest) {
+    const Sweep *first = nest->sweeps.items[0];
+    bool has_loop = candidate->node->value->has_loop;
+    FOR_EACH (stage, first->stages) {
+        has_loop |= stage->value->has_loop;
+    }
+    return !has_loop && !target_has_groups(candidate->context->target) && !nest_has_halo(nest) &&
+           first->indices.count > nest->grid.count;
+}
+
+// A group would need its threads to pass a scan's state along, and chunks are tasks of their own.
+static bool may_join(const Candidate *candidate, const Nest *nest, Joining how) {
+    const Node *node = candidate->node;
+    if (node->kind == NODE_SCAN) {
+        return how == JOIN_BY_WHOLE_AXES && !node->element && !nest_has_halo(nest) &&
+               !target_has_groups(candidate->context->target);
+    }
+    return node->kind == NODE_DEFINE &&
+           (how != JOIN_FIRST_SWEEP || may_join_first_sweep(candidate, nest));
+}
+
+static void move_to_end(SymbolList *indices, const Symbol *index) {
+    for (int i = 0; i < indices->count - 1; i++) {
+        if (indices->items[i] == index) {
+            indices->items[i] = indices->items[i + 1];
+            indices->items[i + 1] = index;
+        }
+    }
+}
+
 bool nest_joined(Ir *ir, const Candidate *candidate, const Draft *draft, Joining how,
                  Nest *joined) {
     const Node *node = candidate->node;
     const Nest *nest = &draft->nest;
-    if (node->kind != NODE_DEFINE || draft->position.rank < candidate->lowest_rank ||
+    if (!may_join(candidate, nest, how) || draft->position.rank < candidate->lowest_rank ||
         nest_is_sequential(nest) || !has_room(candidate, draft)) {
         return false;
     }
@@ -296,8 +343,14 @@ bool nest_joined(Ir *ir, const Candidate *candidate, const Draft *draft, Joining
                    .in_scratch = is_read_only_by(candidate->readers, draft),
                    .element = expr_element(ir, node->result, own.indices.items)};
     stage.value = value_at(ir, node, stage.element);
+    if (node->kind == NODE_SCAN) {
+        move_to_end(&own.indices, scan_of(stage.value)->symbol);
+    }
 
     bool shares_sweep = can_share_first_sweep(candidate, nest, &own, &stage);
+    if (how == JOIN_FIRST_SWEEP && !shares_sweep) {
+        return false;
+    }
     if (!shares_sweep) {
         PUSH(ir->arena, joined->sweeps, copy_sweep(ir->arena, &own, &stage));
     }

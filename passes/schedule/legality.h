@@ -33,6 +33,7 @@ Nest nest_alone(Ir *ir, const Node *node);
 typedef enum {
     JOIN_BY_WHOLE_AXES, // it leaves the grid
     JOIN_WITH_HALOS,    // it stays if the reads are near; this way is only open if some are
+    JOIN_FIRST_SWEEP,   // it leaves, and the node goes through the first sweep's inner indices
     JOINING_COUNT,
 } Joining;
 

@@ -72,8 +72,12 @@ SymbolList inner_indices(Arena *arena, const Nest *nest, const Sweep *sweep) {
     return inner;
 }
 
+bool sweep_is_sequential(const Sweep *sweep) {
+    return LAST(sweep->stages).node->kind != NODE_DEFINE;
+}
+
 bool nest_is_sequential(const Nest *nest) {
-    return LAST(LAST(nest->sweeps)->stages).node->kind != NODE_DEFINE;
+    return sweep_is_sequential(LAST(nest->sweeps));
 }
 
 bool nest_is_pointwise(const Nest *nest) {

@@ -145,6 +145,10 @@ SymbolList inner_indices(Arena *arena, const Nest *nest, const Sweep *sweep);
 // Whether it is a scan or an update, whose inner loops must run in order.
 bool nest_is_sequential(const Nest *nest);
 
+// The same for one sweep. A scan may be an early sweep of any nest on a CPU; it is then that
+// sweep's only stage, and its index is the last.
+bool sweep_is_sequential(const Sweep *sweep);
+
 // Whether it has one sweep, all of whose points are independent tasks.
 bool nest_is_pointwise(const Nest *nest);
 

@@ -139,8 +139,8 @@ void share_loops_in_sweep(Ir *ir, Nest *nest, Sweep *sweep) {
 
 void share_loops(Ir *ir, Nest *nest) {
     // A reducer in the place that an update writes would be left behind.
-    if (!nest_is_sequential(nest)) {
-        FOR_EACH (sweep, nest->sweeps) {
+    FOR_EACH (sweep, nest->sweeps) {
+        if (!sweep_is_sequential(*sweep)) {
             share_loops_in_sweep(ir, nest, *sweep);
         }
     }

@@ -1,6 +1,15 @@
 // Gives a node of its own to each reducer that would otherwise be computed again for every value
-// of an index that it does not use, as the sum is in `y[r, c] = x[r, c] / sum[k](x[r, k])`.
+// of an index that it does not use, as the sum is in `y[r, c] = x[r, c] / sum[k](x[r, k])`. Costly
+// arithmetic that every row would repeat, such as a resampling's positions, becomes a table
+// likewise.
+#include "passes/cost/measures.h"
 #include "passes/simplify/simplify.h"
+
+enum {
+    // A table has to serve this many rows, and to save a division or more for each element.
+    FEWEST_TABLE_USES = 16,
+    FEWEST_TABLE_OPERATIONS = 8,
+};
 
 // One loop nest of a node: its own indices, and then those of the reducers entered so far.
 typedef struct {
@@ -25,13 +34,14 @@ static bool has_extent(const SymbolList *indices, const Poly *extent) {
     return false;
 }
 
-// 1 if the loops that the reducer leaves would have reached it, and 0 if one of them is empty.
-static const Poly *reached_count(Nesting *nesting, const Expr *reducer, const SymbolList *kept) {
+// 1 if the loops that an expression leaves would have reached it, and 0 if one of them is empty.
+static const Poly *reached_count(Nesting *nesting, const Expr *expr, const SymbolList *kept) {
     Ir *ir = nesting->context->ir;
+    const Poly *own_count = expr->op == OP_REDUCE ? expr->operands[0]->poly : NULL;
     const Poly *reached = poly_constant(ir, 1);
     FOR_EACH (index, nesting->indices) {
         const Poly *extent = (*index)->extent;
-        if (extent != reducer->operands[0]->poly && !has_extent(kept, extent)) {
+        if (extent != own_count && !has_extent(kept, extent)) {
             const Poly *is_entered = range_contains((Range){0, 1}, extent->range)
                                          ? extent
                                          : poly_apply(ir, OP_LESS, poly_constant(ir, 0), extent);
@@ -41,14 +51,14 @@ static const Poly *reached_count(Nesting *nesting, const Expr *reducer, const Sy
     return reached;
 }
 
-// Finds the indices that the reducer uses. False if it uses anything else that varies.
-static bool find_used_indices(Nesting *nesting, const Expr *reducer, SymbolList *used) {
+// Finds the indices that an expression uses. False if it uses anything else that varies.
+static bool find_used_indices(Nesting *nesting, const Expr *expr, SymbolList *used) {
     int unmatched = 0;
-    for (int i = 0; i < reducer->symbols->count; i++) {
-        unmatched += reducer->symbols->items[i]->kind != SYMBOL_COUNTER;
+    for (int i = 0; i < expr->symbols->count; i++) {
+        unmatched += expr->symbols->items[i]->kind != SYMBOL_COUNTER;
     }
     FOR_EACH (index, nesting->indices) {
-        if (expr_uses(reducer, *index)) {
+        if (expr_uses(expr, *index)) {
             PUSH(nesting->context->ir->arena, *used, *index);
             unmatched--;
         }
@@ -61,7 +71,7 @@ static Nesting nesting_over(const Nesting *outer, SymbolList indices) {
 }
 
 // Its reads are only known to be inside if it is reached, so it gets an axis that is empty if not.
-static const Expr *give_node(Nesting *nesting, const Expr *reducer, SymbolList kept,
+static const Expr *give_node(Nesting *nesting, const Expr *expr, SymbolList kept,
                              const Poly *reached) {
     Ir *ir = nesting->context->ir;
     const Symbol *once = symbol_index(ir, "once", reached);
@@ -69,9 +79,11 @@ static const Expr *give_node(Nesting *nesting, const Expr *reducer, SymbolList k
         PUSH(ir->arena, kept, once);
     }
     Nesting own = nesting_over(nesting, kept);
-    const Node *node = outline(ir, nesting->node, reducer_name(reducer->reducer), &kept,
-                               hoist_from_term(&own, reducer), nesting->output);
-    nesting->context->counts[DID_HOISTED]++;
+    bool is_reducer = expr->op == OP_REDUCE;
+    const Node *node =
+        outline(ir, nesting->node, is_reducer ? reducer_name(expr->reducer) : "table", &kept,
+                is_reducer ? hoist_from_term(&own, expr) : expr, nesting->output);
+    nesting->context->counts[is_reducer ? DID_HOISTED : DID_TABULATED]++;
     return expr_replace(ir, expr_element(ir, node->result, kept.items), once,
                         expr_integer(ir, TYPE_I64, 0));
 }
@@ -140,4 +152,47 @@ static void hoist_from_node(Context *context, Node *node, Block *output) {
 
 void hoist_reducers(Context *context) {
     expand_nodes(context, hoist_from_node);
+}
+
+// What only inner loops would repeat, the back end moves out of them by itself. A polynomial stays,
+// as subscripts have to remain transparent.
+static bool is_worth_a_table(Nesting *nesting, const Expr *expr, SymbolList *kept) {
+    if (expr->has_loop || expr->has_check || expr->poly || expr->op == OP_READ ||
+        !find_used_indices(nesting, expr, kept) || kept->count == 0) {
+        return false;
+    }
+    double uses = 1;
+    for (const Symbol **index = nesting->indices.items; *index != LAST(*kept); index++) {
+        uses *= expr_uses(expr, *index) ? 1 : expected_count(*index);
+    }
+    return uses >= FEWEST_TABLE_USES &&
+           count_operations(nesting->context->ir, expr) >= FEWEST_TABLE_OPERATIONS;
+}
+
+static const Expr *tabulate(void *opaque, const Expr *expr) {
+    Nesting *nesting = opaque;
+    const Expr *result = expr->binder_count > 0 ? expr : map_get(&nesting->done, expr);
+    if (!result) {
+        SymbolList kept = {0};
+        result = is_worth_a_table(nesting, expr, &kept)
+                     ? give_node(nesting, expr, kept, reached_count(nesting, expr, &kept))
+                     : expr_map_operands(nesting->context->ir, expr, tabulate, nesting, NULL);
+        map_put(nesting->context->ir->arena, &nesting->done, expr, result);
+    }
+    return result;
+}
+
+static void tabulate_in_node(Context *context, Node *node, Block *output) {
+    if (node->kind == NODE_DEFINE && node->indices.count > 1) {
+        Nesting nesting = {context, node, output, .indices = node->indices};
+        node->value = tabulate(&nesting, node->value);
+    }
+    PUSH(context->ir->arena, *output, node);
+}
+
+// On a GPU, a table would cost a dispatch to save arithmetic that memory hides.
+void tabulate_invariants(Context *context) {
+    if (!target_has_groups(context->target)) {
+        expand_nodes(context, tabulate_in_node);
+    }
 }

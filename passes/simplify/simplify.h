@@ -16,6 +16,7 @@ void share_common_nodes(Context *context);
 void estimate_reciprocal_roots(Context *context);
 void form_multiply_adds(Context *context);
 void name_factors(Context *context);
+void tabulate_invariants(Context *context);
 void narrow_tensors(Context *context);
 void unroll_repeats(Context *context);
 void refuse_missing_types(Context *context);

@@ -1,5 +1,7 @@
-// Puts several passes of a stencil's `repeat` into one, so that placement can fuse them and make
-// one trip through memory for all. The passes that are left over get a repeat of their own.
+// Puts several passes of a `repeat` into one, so that placement can fuse them and make one trip
+// through memory for all: those of a stencil, and those that keep to their rows, as an FFT's do.
+// The passes that are left over get a repeat of their own, and if one round does all there is none.
+#include "passes/cost/measures.h"
 #include "passes/simplify/simplify.h"
 
 #include <math.h>
@@ -12,6 +14,9 @@ enum {
     WIDEST_HALO = 10,
     WIDEST_SOLID_HALO = 3,
     MOST_NODES = 30, // in the new body, for the sake of compile time
+    // Passes that keep to their rows have no halo, so only compile time limits them.
+    MOST_ROW_PASSES = 12,
+    MOST_ROW_NODES = 128,
 };
 
 typedef struct {
@@ -53,8 +58,7 @@ static bool add_node(Ir *ir, const Node *node, const Map *changing, Stencil *ste
     return reach <= LONGEST_REACH;
 }
 
-// The most passes that are worth putting together.
-static int64_t most_passes(Context *context, const Repeat *repeat) {
+static int64_t most_stencil_passes(Context *context, const Repeat *repeat) {
     Ir *ir = context->ir;
     Map changing = {0};
     double bytes = 0;
@@ -78,10 +82,57 @@ static int64_t most_passes(Context *context, const Repeat *repeat) {
     return (int64_t)fmin(halo / fmax(stencil.reach, 1), (double)MOST_NODES / repeat->body.count);
 }
 
+// Whether each of a node's reads of what changes is in the node's own row of the first axis.
+static bool keeps_to_rows(Ir *ir, const Node *node, const Poly *rows, Map *changing) {
+    if (node->kind != NODE_DEFINE || node->value->has_loop) {
+        return false;
+    }
+    bool has_rows = node->indices.count > 1 && node->indices.items[0]->extent == rows;
+    ExprList exprs = expr_subexpressions(ir->arena, node->value);
+    FOR_EACH (read, exprs) {
+        if ((*read)->op == OP_READ && map_get(changing, (*read)->tensor)) {
+            if (!has_rows || read_axis_of(*read, node->indices.items[0]) != 0) {
+                return false;
+            }
+            map_put(ir->arena, changing, node->result, node);
+        }
+    }
+    return true;
+}
+
+// Fused, such passes can have their lanes across the rows, however they jump about within one.
+static int64_t most_passes_in_rows(Context *context, const Repeat *repeat) {
+    Ir *ir = context->ir;
+    if (repeat->until || repeat->body.count == 0 || repeat->carried.count == 0) {
+        return 1;
+    }
+    const Tensor *first = repeat->carried.items[0].current;
+    Map changing = {0};
+    double bytes = 0;
+    FOR_EACH (carried, repeat->carried) {
+        map_put(ir->arena, &changing, carried->current, carried);
+        bytes += 2 * poly_estimate(tensor_bytes(ir, carried->current));
+    }
+    double rows = first->rank > 1 ? poly_estimate(tensor_element_count(ir, first)) /
+                                        fmax(poly_estimate(first->shape[first->rank - 1]), 1)
+                                  : 0;
+    if (rows < 2 * native_lanes(context->target) || bytes <= (double)context->target->cache_bytes) {
+        return 1;
+    }
+    FOR_EACH (node, repeat->body) {
+        if (!keeps_to_rows(ir, *node, first->shape[0], &changing)) {
+            return 1;
+        }
+    }
+    return (int64_t)fmin(MOST_ROW_PASSES, (double)MOST_ROW_NODES / repeat->body.count);
+}
+
 // A number that leaves no passes over is better, unless it is much smaller.
 static int64_t passes_together(Context *context, const Repeat *repeat) {
     const Poly *count = repeat->counter->extent;
-    int64_t most = (int64_t)fmin((double)most_passes(context, repeat), poly_estimate(count));
+    int64_t most = most_stencil_passes(context, repeat);
+    most = most > 1 ? most : most_passes_in_rows(context, repeat);
+    most = (int64_t)fmin((double)most, poly_estimate(count));
     int64_t fixed = 0;
     for (int64_t passes = most;
          poly_is_constant(count, &fixed) && 3 * passes > 2 * most && passes > 1; passes--) {
@@ -163,6 +214,23 @@ static Node *copy_repeat(Context *context, const Node *original, const Poly *fir
     return node;
 }
 
+static void write_out_repeat(Context *context, const Node *node, int64_t passes, Block *output) {
+    Ir *ir = context->ir;
+    Repeat copy = {.body = *output};
+    FOR_EACH (carried, node->repeat->carried) {
+        PUSH(ir->arena, copy.carried, (Carried){.next = carried->initial, .final = carried->final});
+    }
+    for (int64_t pass = 0; pass < passes; pass++) {
+        copy_pass(context, node->repeat, poly_constant(ir, pass), &copy);
+    }
+    *output = copy.body;
+    FOR_EACH (carried, copy.carried) {
+        Node *last = node_create_definition(ir, node->origin, carried->final);
+        last->value = expr_element(ir, carried->next, last->indices.items);
+        PUSH(ir->arena, *output, last);
+    }
+}
+
 static void unroll_repeat(Context *context, const Node *node, int64_t passes, Block *output) {
     Ir *ir = context->ir;
     const Poly *count = node->repeat->counter->extent;
@@ -170,7 +238,6 @@ static void unroll_repeat(Context *context, const Node *node, int64_t passes, Bl
     const Poly *left = poly_apply(ir, OP_MODULO, count, poly_constant(ir, passes));
     Node *unrolled = copy_repeat(context, node, poly_constant(ir, 0), rounds, passes);
     PUSH(ir->arena, *output, unrolled);
-    context->counts[DID_STEPS_JOINED]++;
     if (poly_equals(left, 0)) {
         return;
     }
@@ -192,7 +259,10 @@ static void unroll_in_block(Context *context, Block *block) {
             unroll_in_block(context, &node->repeat->body);
             passes = passes_together(context, node->repeat);
         }
-        if (passes > 1) {
+        context->counts[DID_STEPS_JOINED] += passes > 1;
+        if (passes > 1 && poly_equals(node->repeat->counter->extent, passes)) {
+            write_out_repeat(context, node, passes, &output);
+        } else if (passes > 1) {
             unroll_repeat(context, node, passes, &output);
         } else {
             PUSH(context->ir->arena, output, node);

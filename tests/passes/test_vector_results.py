@@ -27,6 +27,34 @@ PROGRAMS = {
         y = clamp(2 * x - soft, 0, 255)""",
     ),
     "planes": ("u8", ", 3", "y[i, j, c] = (x[i, j, 0] + 2 * x[i, j, 1] + x[i, j, 2] + i32(c)) / 5"),
+    "strided window": ("u8", "", "y[i, j] = sum[b < 17](x.zero[i - 1, 2 * j + b - 20] + x.zero[i, 9 - 3 * j + b])"),
+    "narrow tail": ("i16", "", "y[i, j] = sum[k < 20](x[x.wrap[i, k] % H, j])"),
+    "table": ("i32", "", "at[j < W] = 7 * j + 3; y[i, j] = x.clamp[i, at[j] / 11] + i32(at[j] % 13)"),
+    "passes in rows": (
+        "i32",
+        "",
+        """y = x; other = x + 1
+        repeat t < 5 {
+            from[j < W] = (j * (t + 3) + 1) % W
+            new[i, j] = y[i, from[j]] + 3 * other[i, W - 1 - j]
+            other[i, j] = other[i, from[j]] - y[i, W - 1 - j]
+            y = new
+        }""",
+    ),
+    "scan down columns": (
+        "i32",
+        "",
+        """run[i, j] = scan[i](s = x[0, j], 3 * s + x[i, j])
+        top[j] = max[i](run[i, j])
+        y[i, j] = top[j] - run[H - 1 - i, j]""",
+    ),
+    "scan along rows": (
+        "i32",
+        "",
+        """total[i] = sum[j](x[i, j])
+        run[i, j] = scan[j](s = 0, (s ^ x[i, j]) + total[i])
+        y[i, j] = run[i, W - 1] - run[i, j]""",
+    ),
     "steps": (
         "i32",
         "",
@@ -81,3 +109,17 @@ def test_transposition_moves_every_element(tmp_path, element):
         np.save(x, values)
         dcg("run", module, "--in", f"x={x}", "--out", f"y={y}")
         np.testing.assert_array_equal(np.load(y), values.T)
+
+
+@pytest.mark.parametrize("step", ["s + x[t]", "s + x[t] + x[t]", "s - -x[t]", "0.5 * s + x[t]", "x[t] - s"])
+@pytest.mark.parametrize("start", ["-0.0", "0.0", "x[0]"])
+def test_split_scan_keeps_the_sign_of_zero(tmp_path, step, start):
+    source, x, y = (tmp_path / file for file in ("g.dcg", "x.npy", "y.npy"))
+    source.write_text(f"graph g(x: f32[N]) -> (y: f32[N]) {{ y[t] = scan[t](s = {start}, {step}) }}")
+    values = np.full(400001, -0.0, np.float32)
+    values[300000] = 0
+    np.save(x, values)
+    dcg("run", source, "--device", "reference", "--in", f"x={x}", "--out", f"y={y}")
+    wanted = np.load(y)
+    dcg("run", source, "--device", "cpu", "--in", f"x={x}", "--out", f"y={y}")
+    np.testing.assert_array_equal(np.load(y).view(np.int32), wanted.view(np.int32))
