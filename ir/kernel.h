@@ -5,7 +5,8 @@
 // Vectors, but not scalars, also have arithmetic on 8- and 16-bit integers.
 //
 // Arithmetic is that of the language, and appears only in these cases:
-//   NEGATE ADD SUBTRACT MULTIPLY  Integers wrap. Floats are never contracted or regrouped.
+//   NEGATE ADD SUBTRACT MULTIPLY  Integers wrap, unless `bits` promises NEVER_WRAPS. Floats are
+//                                 never contracted or regrouped.
 //   DIVIDE ABS                    Floats.
 //   MIN MAX                       Integers.
 //   SHIFT_LEFT SHIFT_RIGHT        The count is from 0 to below the width.
@@ -25,7 +26,8 @@
 //   CONSTANT                      `bits`, in every lane.
 //   SYMBOL                        The kernel's size parameter number `bits`, an i64.
 //   FIRST_TASK END_TASK           Without groups: the tasks that this call does, as i64.
-//   GROUP GROUP_COUNT THREAD      With groups: this group, their number, and this thread in it.
+//   GROUP GROUP_COUNT THREAD      With groups: this group, their number, and this thread in it, as
+//                                 i32.
 //   LANE_NUMBER                   0, 1, 2 ... in an integer type.
 //   SPLAT scalar                  In every lane.
 //   EXCHANGE vector               Lane n takes the value of lane n ^ `bits`.
@@ -37,13 +39,12 @@
 //   WITH_LANE vector scalar       With groups: the vector with lane `bits` replaced.
 //   FIRST_LANE vector             A scalar.
 //   ANY_LANE vector               Whether any lane of bools is true.
-//   LOAD offset [mask]            From `buffer`; the offset is an i64 and counts elements. With a
-//   STORE offset value [mask]     scalar offset the lanes are consecutive, and with a vector each
+//   LOAD offset [mask]            From `buffer`; the offset is an index and counts elements. With
+//   STORE offset value [mask]     a scalar offset the lanes are consecutive, and with a vector each
 //                                 has its own. A lane that is off touches no memory and loads 0.
 //   ATOMIC offset value [mask]    With groups: combines a scalar into an element, in one step and
-//   in
-//                                 no particular order. `bits` is OP_ADD, OP_MIN or OP_MAX for i32
-//                                 and u32, and OP_ADD for f32.
+//                                 in no particular order. `bits` is OP_ADD, OP_MIN or OP_MAX for
+//                                 i32 and u32, and OP_ADD for f32.
 //   STREAM offset value may       Without groups: a STORE of consecutive lanes that will not be
 //                                 read soon. If it starts on a cache line and the scalar bool is
 //                                 true, it bypasses the caches.
@@ -52,7 +53,7 @@
 //   GET variable
 //   SET variable value
 //   FOR begin end step            Runs `body` with itself at begin, begin + step ... while below
-//                                 end. All are scalar i64, and the step is positive.
+//                                 end. All are scalar indices, and the step is positive.
 //   IF condition                  Runs `body` if a scalar bool is true.
 //   BREAK RETURN                  Leave the innermost FOR, or the kernel, as the last thing in an
 //                                 IF.
@@ -60,6 +61,8 @@
 //                                 visible within it.
 //   FAIL                          Writes `bits`, the number of a check site, to the status word.
 //                                 With groups, it leaves what an earlier dispatch wrote there.
+//
+// An index is an i64. With groups, it may be an i32.
 //
 // With groups, a vector only serves to move 2 or 4 elements at once, of at most MAX_ACCESS_BYTES
 // together. It is given by LOAD, SPLAT, WITH_LANE, VARIABLE or GET, and its LOAD or STORE has no
@@ -74,6 +77,8 @@ enum { CACHE_LINE_BYTES = 64 };
 
 // With groups: the widest LOAD or STORE, and what every buffer is aligned to.
 enum { MAX_ACCESS_BYTES = 16 };
+
+enum { NEVER_WRAPS = 1 };
 
 typedef enum {
     SPACE_DEVICE,  // bound by the dispatch. One that is written overlaps no other.

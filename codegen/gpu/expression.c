@@ -9,7 +9,7 @@
 // Signed overflow is undefined in C++, so there these are done in the unsigned type.
 static bool needs_unsigned(const Printer *printer, const Instruction *value) {
     Opcode op = value->op;
-    return printer->dialect->is_cpp && type_is_signed(value->type) &&
+    return printer->dialect->is_cpp && type_is_signed(value->type) && value->bits != NEVER_WRAPS &&
            (op == OP_NEGATE || op == OP_ADD || op == OP_SUBTRACT || op == OP_MULTIPLY ||
             op == OP_SHIFT_LEFT || op == OP_POPCOUNT);
 }
@@ -89,6 +89,7 @@ static void print_side(Printer *printer, const Instruction *user, int side) {
     if (takes_others_type && is_small_constant(printer, operand)) {
         print_converted(printer, operand);
     } else if (is_sum(user->op) && printer->is_folded[operand->id] &&
+               needs_unsigned(printer, user) == needs_unsigned(printer, operand) &&
                (operand->op == OP_MULTIPLY || (side == 0 && is_sum(operand->op)))) {
         print_operation(printer, operand);
     } else {

@@ -14,8 +14,9 @@ static void print_body(Printer *printer, const InstructionList *body, int depth)
 }
 
 static void print_for(Printer *printer, const Instruction *loop, int depth) {
-    static const char *const BEFORE_INDEX[] = {"for (i64 ", "; ", "; "};
+    static const char *const BEFORE_INDEX[] = {" ", "; ", "; "};
     static const char *const AFTER_INDEX[] = {" = ", " < ", " += "};
+    text_format(printer->text, "for (%s", type_name(loop->type));
     for (int i = 0; i < COUNT_OF(BEFORE_INDEX); i++) {
         text_append(printer->text, BEFORE_INDEX[i]);
         print_name(printer, loop);
@@ -27,7 +28,7 @@ static void print_for(Printer *printer, const Instruction *loop, int depth) {
 }
 
 static void print_long_for(Printer *printer, const Instruction *loop, int depth) {
-    text_append(printer->text, "LONG_FOR(");
+    text_format(printer->text, "LONG_FOR(%s, ", type_name(loop->type));
     print_name(printer, loop);
     for (int i = 0; i < loop->operand_count; i++) {
         text_append(printer->text, ", ");
@@ -117,7 +118,7 @@ static void print_statements(Printer *printer, const InstructionList *block, int
 
 static void declare_place(Printer *printer, Opcode op, const char *built_in) {
     if (printer->has_opcode[op]) {
-        text_format(printer->text, "%*sconst i64 %s = i64(%s);\n", INDENT, "", place_name(op),
+        text_format(printer->text, "%*sconst i32 %s = i32(%s);\n", INDENT, "", place_name(op),
                     built_in);
     }
 }

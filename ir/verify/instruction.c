@@ -185,15 +185,19 @@ static const char *shuffle_fault(const Instruction *shuffle) {
     return unless(is_sound, "needs to pick a vector from two of its type that are alike");
 }
 
-static const char *access_fault(const Instruction *access) {
+static bool is_index(Type type, const Target *target) {
+    return type == TYPE_I64 || (type == TYPE_I32 && target_has_groups(target));
+}
+
+static const char *access_fault(const Instruction *access, const Target *target) {
     const Instruction *offset = access->operands[0];
     const Instruction *value = access->op == OP_LOAD ? access : access->operands[1];
     const Instruction *mask = access_mask(access);
     if (value->type != access->buffer->type) {
         return "moves another type than its buffer holds";
     }
-    if (offset->type != TYPE_I64 || (offset->lanes != 1 && offset->lanes != value->lanes)) {
-        return "needs an i64 offset: a scalar, or one for each lane";
+    if (!is_index(offset->type, target) || (offset->lanes != 1 && offset->lanes != value->lanes)) {
+        return "needs an index as its offset: a scalar, or one for each lane";
     }
     if (mask && (mask->type != TYPE_BOOL || mask->lanes != value->lanes)) {
         return "needs a mask of one bool for each lane";
@@ -202,19 +206,19 @@ static const char *access_fault(const Instruction *access) {
                   "is to a buffer that is not marked as written");
 }
 
-static const char *atomic_fault(const Instruction *atomic) {
+static const char *atomic_fault(const Instruction *atomic, const Target *target) {
     Type type = atomic->buffer->type;
     bool exists = type == TYPE_I32 || type == TYPE_U32
                       ? atomic->bits == OP_ADD || atomic->bits == OP_MIN || atomic->bits == OP_MAX
                       : type == TYPE_F32 && atomic->bits == OP_ADD;
-    return exists ? access_fault(atomic) : "has no such operation on its buffer's type";
+    return exists ? access_fault(atomic, target) : "has no such operation on its buffer's type";
 }
 
-static const char *loop_fault(const Instruction *loop) {
+static const char *loop_fault(const Instruction *loop, const Target *target) {
     const Instruction *step = loop->operands[2];
-    if (!is_scalar(loop, TYPE_I64) || !are_alike(loop, loop->operands[0]) ||
+    if (!is_index(loop->type, target) || loop->lanes > 1 || !are_alike(loop, loop->operands[0]) ||
         !are_alike(loop, loop->operands[1]) || !are_alike(loop, step)) {
-        return "needs scalar i64 values throughout";
+        return "needs scalar indices of one type throughout";
     }
     return unless(step->op != OP_CONSTANT || (int64_t)step->bits > 0, "needs a positive step");
 }
@@ -227,10 +231,11 @@ static const char *operation_fault(const Instruction *instruction, const Target 
     case OP_SYMBOL:
     case OP_FIRST_TASK:
     case OP_END_TASK:
+        return unless(is_scalar(instruction, TYPE_I64), "is not a scalar i64");
     case OP_GROUP:
     case OP_GROUP_COUNT:
     case OP_THREAD:
-        return unless(is_scalar(instruction, TYPE_I64), "is not a scalar i64");
+        return unless(is_scalar(instruction, TYPE_I32), "is not a scalar i32");
     case OP_LANE_NUMBER:
     case OP_SPLAT:
     case OP_EXCHANGE:
@@ -241,14 +246,14 @@ static const char *operation_fault(const Instruction *instruction, const Target 
         return lane_operation_fault(instruction, target);
     case OP_LOAD:
     case OP_STORE:
-        return access_fault(instruction);
+        return access_fault(instruction, target);
     case OP_SHUFFLE:
         return shuffle_fault(instruction);
     case OP_ATOMIC:
-        return atomic_fault(instruction);
+        return atomic_fault(instruction, target);
     case OP_STREAM:
         return operands[0]->lanes == 1 && is_scalar(operands[2], TYPE_BOOL)
-                   ? access_fault(instruction)
+                   ? access_fault(instruction, target)
                    : "needs a scalar offset and a scalar bool";
     case OP_PREFETCH:
         return unless(is_scalar(operands[0], TYPE_I64), "needs a scalar i64 offset");
@@ -258,7 +263,7 @@ static const char *operation_fault(const Instruction *instruction, const Target 
     case OP_SET:
         return unless(are_alike(operands[0], operands[1]), "would change its variable's type");
     case OP_FOR:
-        return loop_fault(instruction);
+        return loop_fault(instruction, target);
     case OP_IF:
         return unless(is_scalar(operands[0], TYPE_BOOL), "needs a scalar bool");
     default:

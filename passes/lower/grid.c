@@ -2,6 +2,7 @@
 // thread or one group.
 #include "passes/cost/cost.h"
 #include "passes/lower/lowering.h"
+#include "passes/lower/short_indices.h"
 
 // The indices that number the tasks, fastest last.
 static SymbolList task_indices(Lowering *lowering, const Symbol *stretched) {
@@ -114,6 +115,11 @@ static bool try_lowering(Context *context, const Nest *nest, const Storage *stor
         lower_nest_in_strips(&lowering);
     } else {
         lower_grid(&lowering);
+    }
+    if (target_has_groups(context->target)) {
+        Range groups = range_apply(OP_MIN, lowering.dispatch.task_count->range,
+                                   (Range){0, context->target->max_groups});
+        shorten_indices(ir->arena, kernel, groups.high);
     }
     *dispatch = lowering.dispatch;
     return !next_team_to_try(&lowering, team);

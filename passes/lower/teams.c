@@ -113,22 +113,27 @@ const Poly *give_each_team_a_part(Lowering *lowering, KernelBuffer *buffer) {
     return start;
 }
 
-// There may be more tasks than a dispatch can have groups, so each goes on in strides.
+// Where there may be more tasks than a dispatch can have groups, each goes on in strides.
 Value open_groups_tasks(Lowering *lowering, const char *name, const Poly *task_count) {
     Ir *ir = lowering->ir;
     const Team *team = &lowering->team;
+    const Poly *groups = poly_divide_up(ir, task_count, team->per_group);
     lowering->dispatch.task_count =
-        poly_apply(ir, OP_MIN, poly_divide_up(ir, task_count, team->per_group),
-                   poly_constant(ir, lowering->target->max_groups));
-    Value first = emit_nullary(lowering, OP_GROUP);
-    Value stride = emit_nullary(lowering, OP_GROUP_COUNT);
+        poly_apply(ir, OP_MIN, groups, poly_constant(ir, lowering->target->max_groups));
+    Value teams = emit_index(lowering, team->per_group);
+    Value end = lower_poly(lowering, task_count);
+    Value task = emit_binary(lowering, OP_MULTIPLY, emit_nullary(lowering, OP_GROUP), teams);
     if (team->per_group > 1) {
-        Value teams = emit_index(lowering, team->per_group);
-        first = emit_binary(lowering, OP_MULTIPLY, first, teams);
-        first = emit_binary(lowering, OP_ADD, first, emit_thread_block(lowering, team->threads));
-        stride = emit_binary(lowering, OP_MULTIPLY, stride, teams);
+        task = emit_binary(lowering, OP_ADD, task, emit_thread_block(lowering, team->threads));
     }
-    Value task = open_for(lowering, name, first, lower_poly(lowering, task_count), stride);
+    if (groups->range.high <= lowering->target->max_groups) {
+        name_value(lowering, task, name);
+        open_if(lowering, emit_binary(lowering, OP_LESS, task, end));
+    } else {
+        Value stride = emit_nullary(lowering, OP_GROUP_COUNT);
+        stride = emit_binary(lowering, OP_MULTIPLY, stride, teams);
+        task = open_for(lowering, name, task, end, stride);
+    }
     lowering->scope->threads_differ = team->threads == 1;
     return task;
 }

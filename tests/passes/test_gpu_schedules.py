@@ -99,8 +99,8 @@ def test_accesses_are_as_wide_as_their_alignment_allows(emit, element, value, la
 
 def test_rows_that_are_proven_aligned_need_no_second_loop(emit):
     source = "graph main(x: f32[R, C], b: f32[C]) -> (y: f32[R, C]) { y = x + b }"
-    assert emit("cuda", source, *H100, "--dim", "C=768").count("for (") == 1
-    assert emit("cuda", source, *H100).count("for (") == 2
+    assert emit("cuda", source, *H100, "--dim", "C=768").count("_y[") == 1
+    assert emit("cuda", source, *H100).count("_y[") == 2
 
 
 def staged(graph):
@@ -143,3 +143,11 @@ def test_tile_with_one_thread_across_it_compiles(report):
     }"""
     graph = report(source, "--target", "metal", *hints(M=4000000, K=27))
     assert tile_of(graph["kernels"][0])
+
+
+@pytest.mark.parametrize(("rows", "is_short"), [(2**19, True), (2**19 + 1, False)])
+def test_offsets_take_32_bits_while_they_fit(emit, rows, is_short):
+    source = "graph main(x: f32[R, 4096]) -> (y: f32[R]) { y[r] = sum[c](x[r, c]) }"
+    text = emit("cuda", source, *H100, "--dim", f"R={rows}")
+    (offset,) = re.findall(r"_x\[(.*?)\]", text)
+    assert ("i64" not in offset) == is_short

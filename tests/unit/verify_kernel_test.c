@@ -79,7 +79,7 @@ static void test_control_flow(void **state) {
 
     Instruction *narrow = number(b, TYPE_I32, 0);
     open_for(b, narrow, narrow);
-    refused(b, "scalar i64");
+    refused(b, "scalar indices");
 
     b->block = &number(b, TYPE_I32, 0)->body;
     number(b, TYPE_I32, 0);
@@ -134,7 +134,7 @@ static void test_operations(void **state) {
         {"x86-64", OP_THREAD, TYPE_I64, TYPE_I64, "with groups"},
         {"x86-64", OP_BARRIER, TYPE_I64, TYPE_I64, "with groups"},
         {"h100", OP_FIRST_TASK, TYPE_I64, TYPE_I64, "without groups"},
-        {"h100", OP_THREAD, TYPE_I32, TYPE_I32, "scalar i64"},
+        {"h100", OP_THREAD, TYPE_I64, TYPE_I64, "scalar i32"},
         {"h100", OP_SYMBOL, TYPE_I64, TYPE_I64, "not one of the sizes"},
     };
     Builder *b = *state;
@@ -202,9 +202,9 @@ static void test_lanes(void **state) {
 }
 
 static Instruction *is_first(Builder *b, int threads_log2) {
-    Instruction *block = binary(b, OP_SHIFT_RIGHT, leaf(b, OP_THREAD, TYPE_I64, 1, 0),
-                                number(b, TYPE_I64, threads_log2));
-    return binary(b, OP_EQUAL, block, number(b, TYPE_I64, 0));
+    Instruction *block = binary(b, OP_SHIFT_RIGHT, leaf(b, OP_THREAD, TYPE_I32, 1, 0),
+                                number(b, TYPE_I32, threads_log2));
+    return binary(b, OP_EQUAL, block, number(b, TYPE_I32, 0));
 }
 
 static void barrier(Builder *b) {
@@ -228,7 +228,8 @@ static void test_divergence(void **state) {
     exchange(b);
     refused(b, "(exchange) is not reached by all");
 
-    open_for(b, leaf(b, OP_THREAD, TYPE_I64, 1, 0), number(b, TYPE_I64, 9));
+    open_for(b, unary(b, OP_CONVERT, TYPE_I64, leaf(b, OP_THREAD, TYPE_I32, 1, 0)),
+             number(b, TYPE_I64, 9));
     barrier(b);
     refused(b, "not reached by all");
 
@@ -269,7 +270,7 @@ static void test_accesses(void **state) {
 
     x = add_buffer(b, "x", TYPE_F32, false);
     load(b, x, 4, unknown(b, TYPE_I64, 2), NULL);
-    refused(b, "i64 offset");
+    refused(b, "an index as its offset");
 
     x = add_buffer(b, "x", TYPE_F32, false);
     load(b, x, 4, number(b, TYPE_I64, 0), unknown(b, TYPE_BOOL, 1));

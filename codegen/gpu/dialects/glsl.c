@@ -93,7 +93,7 @@ static const char FMOD[] =
 static const char LONG_FOR[] =
     "// A `for` that takes four steps in each pass, since a driver may limit the passes.\n"
     "#define NEXT_STEP(i, end, step) i += step; if (i >= end) break;\n"
-    "#define LONG_FOR(i, begin, end, step, body) for (i64 i = begin; i < end; i += step) { \\\n"
+    "#define LONG_FOR(T, i, begin, end, step, body) for (T i = begin; i < end; i += step) { \\\n"
     "    body NEXT_STEP(i, end, step) body NEXT_STEP(i, end, step) \\\n"
     "    body NEXT_STEP(i, end, step) body \\\n"
     "}\n";
