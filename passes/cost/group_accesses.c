@@ -41,20 +41,9 @@ static double slope(const Poly *poly, const Symbol *lane) {
     return sum;
 }
 
-static bool is_in_scratch(const Nest *nest, const Tensor *tensor) {
-    FOR_EACH (sweep, nest->sweeps) {
-        FOR_EACH (stage, (*sweep)->stages) {
-            if (stage->node->result == tensor) {
-                return stage->in_scratch;
-            }
-        }
-    }
-    return false;
-}
-
 double group_access_cost(const Nest *nest, const Expr *access, const Expr *offset,
                          const Symbol *lane, AccessPattern pattern) {
-    if (is_in_scratch(nest, access->tensor)) {
+    if (nest_keeps_in_scratch(nest, access->tensor)) {
         return nest->sweeps.count > 1 ? SHARED_ACCESS : 0;
     }
     double apart = 0;

@@ -111,7 +111,7 @@ static bool try_lowering(Context *context, const Nest *nest, const Storage *stor
     allot_scratch(&lowering);
     if (nest->product_tiling) {
         lower_tiled_products(&lowering);
-    } else if (nest->strips) {
+    } else if (nest->strips && nest->spread_index) {
         lower_nest_in_strips(&lowering);
     } else {
         lower_grid(&lowering);

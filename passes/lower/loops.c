@@ -1,6 +1,7 @@
 // Loops: spread over lanes or threads, with tails, and with lanes that stop at different times.
 #include "passes/cost/measures.h"
 #include "passes/lower/lowering.h"
+#include "passes/schedule/strips.h"
 
 #include <stdlib.h>
 
@@ -86,6 +87,13 @@ static void open_only_part(Lowering *lowering, const IndexLoop *loop) {
 }
 
 bool next_part(Lowering *lowering, IndexLoop *loop) {
+    const Strips *strips = loop->lanes > 1 ? lowering->nest->strips : NULL;
+    if (strips && loop->parts_seen == 0) {
+        bool is_element = next_part_in_strips(lowering, loop);
+        if (is_element || poly_equals(strips->is_aligned, 1)) {
+            return is_element;
+        }
+    }
     if (loop->parts_seen > 0) {
         close_scope(lowering);
     }

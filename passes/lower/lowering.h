@@ -8,6 +8,8 @@
 // A value has one lane if it is the same in all of them, and otherwise as many as its scope.
 typedef const Instruction *Value;
 
+typedef struct Strip Strip;
+
 // A stretch of code, and what is known in it.
 typedef struct Scope {
     struct Scope *outer;
@@ -23,6 +25,7 @@ typedef struct Scope {
     Value may_stream;         // whether no other store shares these cache lines; null for true
     const SymbolSet *varying;
     bool threads_differ; // a group's threads do different work here, so they cannot meet
+    Strip *strip;        // that this is an element of, or null
 } Scope;
 
 // The threads of a GPU that share a task.
@@ -105,6 +108,7 @@ Value lower_row(Lowering *lowering, const Expr *read, int lane, int length);
 void lower_store(Lowering *lowering, const Stage *stage, Value value);
 void lower_prefetch(Lowering *lowering, const Expr *read);
 KernelBuffer *device_buffer(Lowering *lowering, const Tensor *tensor);
+KernelBuffer *buffer_holding(Lowering *lowering, const Tensor *tensor); // that, or its scratch
 KernelBuffer *shared_buffer(Lowering *lowering, const char *name, Type type, int64_t length);
 Value from_stored(Lowering *lowering, Type type, Value stored); // a bool is stored as a u8
 Value to_stored(Lowering *lowering, Value value);
@@ -117,7 +121,8 @@ void emit_store(Lowering *lowering, const KernelBuffer *buffer, Value offset, Va
 void emit_wide_load(Lowering *lowering, const KernelBuffer *buffer, Value offset, int lanes,
                     Value *values);
 void lower_wide_read(Lowering *lowering, const Expr *read, int lanes, Value *values);
-void lower_wide_store(Lowering *lowering, const Expr *element, int lanes, const Value *values);
+void lower_wide_store(Lowering *lowering, const Expr *element, Value offset, int lanes,
+                      const Value *values);
 
 // loops.c
 
@@ -131,6 +136,7 @@ typedef struct {
     bool is_ragged; // otherwise `begin` is a multiple of the lanes, and `end` too or the range's
     bool may_narrow_tail; // to fewer lanes, as no state lives on from the whole vectors
     int parts_seen;
+    Strip *strip;
 } IndexLoop;
 
 bool next_part(Lowering *lowering, IndexLoop *loop);
@@ -219,6 +225,14 @@ void lower_transposed_blocks(Lowering *lowering, const Sweep *sweep, IndexLoop *
 
 // grid.c: binds the indices to their values at a row-major position.
 void bind_task_indices(Lowering *lowering, const SymbolList *indices, Value task);
+
+// strips.c
+
+// The parts of a team's loop that are the elements of a strip. Leaves in `loop` what they do not
+// cover.
+bool next_part_in_strips(Lowering *lowering, IndexLoop *loop);
+Value read_in_strip(Lowering *lowering, const Expr *read); // null unless it is part of a wide load
+void store_in_strip(Lowering *lowering, const Expr *element, Value value);
 
 // products.c and strips.c: a whole nest that has one of these forms.
 void lower_tiled_products(Lowering *lowering);

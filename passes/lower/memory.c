@@ -51,6 +51,10 @@ static const Home *home_of(Lowering *lowering, const Tensor *tensor) {
     return home;
 }
 
+KernelBuffer *buffer_holding(Lowering *lowering, const Tensor *tensor) {
+    return home_of(lowering, tensor)->buffer;
+}
+
 // The lanes that have scratch of their own: those of an index of the grid, on a CPU.
 static int scratch_lanes(const Lowering *lowering) {
     const Symbol *index = lowering->nest->spread_index;
@@ -237,6 +241,10 @@ Value lower_read(Lowering *lowering, const Expr *read) {
         }
         return in_register;
     }
+    Value in_strip = read_in_strip(lowering, read);
+    if (in_strip) {
+        return in_strip;
+    }
     const Home *home = home_of(lowering, read->tensor);
     Address address = lower_address(lowering, read, home, false);
     if (has_slow_mask(lowering, home, address)) {
@@ -276,6 +284,10 @@ static bool covers_whole_lines(Address address, Type type) {
 }
 
 void lower_store(Lowering *lowering, const Stage *stage, Value value) {
+    if (lowering->scope->strip) {
+        store_in_strip(lowering, stage->element, value);
+        return;
+    }
     const Home *home = home_of(lowering, stage->element->tensor);
     home->buffer->is_written = true;
     Address address = lower_address(lowering, stage->element, home, true);

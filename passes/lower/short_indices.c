@@ -146,12 +146,21 @@ static void add_with_twin(Shortener *shortener, Instruction *value, InstructionL
     PUSH(arena, *output, value);
 }
 
+static Range range_in_body(const Shortener *shortener, const Instruction *loop) {
+    Range begin = range_of(shortener, loop->operands[0]);
+    Range step = range_of(shortener, loop->operands[2]);
+    Range range = from_to_below(begin.low, range_of(shortener, loop->operands[1]).high);
+    if (begin.low == begin.high && begin.low >= 0 && step.low == step.high) {
+        range.high -= (range.high - range.low) % step.low;
+    }
+    return range;
+}
+
 static void add_loop(Shortener *shortener, Instruction *loop, InstructionList *output) {
     Facts *facts = &shortener->facts[loop->id];
     bool fits = is_exact_in(TYPE_I32, facts->range);
     if (range_is_bounded(facts->range)) {
-        facts->range = from_to_below(range_of(shortener, loop->operands[0]).low,
-                                     range_of(shortener, loop->operands[1]).high);
+        facts->range = range_in_body(shortener, loop);
     }
     Instruction *twin = arena_copy(shortener->arena, loop, sizeof *loop);
     if (!fits || !compute_in_i32(shortener, twin)) {

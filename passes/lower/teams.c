@@ -108,6 +108,8 @@ const Poly *give_each_team_a_part(Lowering *lowering, KernelBuffer *buffer) {
     }
     const Symbol *number = symbol_index(ir, "team", poly_constant(ir, team->per_group));
     bind_value(lowering, number, emit_thread_block(lowering, team->threads));
+    int64_t aligned = MAX_ACCESS_BYTES / type_bytes(buffer->type);
+    buffer->length = (buffer->length + aligned - 1) / aligned * aligned;
     const Poly *start = poly_scale(ir, poly_symbol(ir, number), buffer->length);
     buffer->length *= team->per_group;
     return start;

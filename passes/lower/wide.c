@@ -17,7 +17,8 @@ void emit_wide_load(Lowering *lowering, const KernelBuffer *buffer, Value offset
 
 // A wide load has no mask, so a guard is a branch around it.
 static Value load_under_guard(Lowering *lowering, const Expr *read, int lanes) {
-    const KernelBuffer *buffer = device_buffer(lowering, read->tensor);
+    const KernelBuffer *buffer = buffer_holding(lowering, read->tensor);
+    note_access(lowering, buffer, read, false);
     Value offset = lower_offset(lowering, read);
     if (expr_is_true(read_guard(read))) {
         return emit_load(lowering, buffer, buffer->type, lanes, offset, NULL);
@@ -37,8 +38,10 @@ void lower_wide_read(Lowering *lowering, const Expr *read, int lanes, Value *val
     }
 }
 
-void lower_wide_store(Lowering *lowering, const Expr *element, int lanes, const Value *values) {
-    KernelBuffer *buffer = device_buffer(lowering, element->tensor);
+void lower_wide_store(Lowering *lowering, const Expr *element, Value offset, int lanes,
+                      const Value *values) {
+    KernelBuffer *buffer = buffer_holding(lowering, element->tensor);
+    note_access(lowering, buffer, element, true);
     buffer->is_written = true;
     Value wide = with_lanes(lowering, to_stored(lowering, values[0]), lanes);
     for (int lane = 1; lane < lanes; lane++) {
@@ -48,5 +51,5 @@ void lower_wide_store(Lowering *lowering, const Expr *element, int lanes, const 
         fuller->bits = (Bits)lane;
         wide = fuller;
     }
-    emit_store(lowering, buffer, lower_offset(lowering, element), wide, NULL);
+    emit_store(lowering, buffer, offset, wide, NULL);
 }

@@ -186,8 +186,8 @@ ActionList schedule_graph(Context *context) {
         flatten_loops(context, nest);
         arrange_nest(context, &scheduler.estimator, nest);
         context->counts[DID_PRODUCT_TILED] += nest->product_tiling != NULL;
-        choose_strips(context, nest);
         confine_conditional_loops(context, nest);
+        choose_strips(context, nest);
     }
     return actions;
 }

@@ -94,6 +94,17 @@ bool sweep_computes(const Sweep *sweep, const Tensor *tensor) {
     return false;
 }
 
+bool nest_keeps_in_scratch(const Nest *nest, const Tensor *tensor) {
+    FOR_EACH (sweep, nest->sweeps) {
+        FOR_EACH (stage, (*sweep)->stages) {
+            if (stage->node->result == tensor) {
+                return stage->in_scratch;
+            }
+        }
+    }
+    return false;
+}
+
 const Node *nest_update(const Nest *nest) {
     const Node *node = LAST(LAST(nest->sweeps)->stages).node;
     return node->kind == NODE_UPDATE ? node : NULL;

@@ -153,6 +153,7 @@ bool sweep_is_sequential(const Sweep *sweep);
 bool nest_is_pointwise(const Nest *nest);
 
 bool sweep_computes(const Sweep *sweep, const Tensor *tensor);
+bool nest_keeps_in_scratch(const Nest *nest, const Tensor *tensor);
 
 // The update that the nest performs, or null.
 const Node *nest_update(const Nest *nest);

@@ -1,13 +1,11 @@
 // Finds the accesses that can be wide, and the condition on sizes under which all are aligned.
 #include "passes/schedule/strips.h"
 
-#include "passes/cost/cost.h"
-#include "passes/schedule/access.h"
+#include "passes/cost/measures.h"
 
 #include <math.h>
 
 enum {
-    LONGEST_STRIP = 4,
     // In expressions. A strip repeats the body's code, and a longer one is not waiting for memory.
     LONGEST_BODY = 300,
 };
@@ -54,23 +52,75 @@ static bool is_gather(Ir *ir, const Expr *read, const Symbol *index) {
     return !follows_index && !flat_offset(ir, read, index);
 }
 
-static bool find_wide_reads(Ir *ir, const Sweep *sweep, const ExprList *exprs, ExprList *reads) {
-    const Symbol *index = LAST(sweep->indices);
+// A load or a store that a strip would make as one.
+typedef struct {
+    const Expr *access;
+    const Symbol *index;
+} Access;
+
+typedef struct {
+    Ir *ir;
+    const Nest *nest;
+    SymbolList indices; // that strips go along
+    ARRAY(Access) accesses;
+    Map reads;
+} Survey;
+
+static bool survey_access(Survey *survey, const Expr *access, const Symbol *index) {
+    PUSH(survey->ir->arena, survey->accesses, (Access){access, index});
+    return is_consecutive(survey->ir, access, index);
+}
+
+// Whether the loop over `index` that evaluates these expressions can go in strips.
+static bool survey_loop(Survey *survey, const Sweep *sweep, const ExprList *exprs,
+                        const Symbol *index) {
+    PUSH(survey->ir->arena, survey->indices, index);
+    int size = 0;
     FOR_EACH (item, *exprs) {
         const Expr *expr = *item;
-        if (expr->has_loop) {
-            return false;
-        }
-        if (expr->op != OP_READ || !expr_uses(expr, index) || sweep_computes(sweep, expr->tensor)) {
+        if (!expr_uses(expr, index)) {
             continue;
         }
-        if (is_consecutive(ir, expr, index)) {
-            PUSH(ir->arena, *reads, expr);
-        } else if (!is_gather(ir, expr, index)) {
+        if (expr->binder_count > 0 || ++size > LONGEST_BODY) {
             return false;
         }
+        if (expr->op == OP_READ && !sweep_computes(sweep, expr->tensor) &&
+            !is_gather(survey->ir, expr, index)) {
+            map_put(survey->ir->arena, &survey->reads, expr, expr);
+            if (!survey_access(survey, expr, index)) {
+                return false;
+            }
+        }
     }
-    return true;
+    return index->extent != NULL;
+}
+
+// The index of the sweep that threads are spread along, or null.
+static const Symbol *spread_index_of(Arena *arena, const Nest *nest, const Sweep *sweep) {
+    if (nest->spread_index) {
+        return nest->spread_index;
+    }
+    SymbolList inner = inner_indices(arena, nest, sweep);
+    return inner.count > 0 && nest_lanes(nest, LAST(inner)) > 1 ? LAST(inner) : NULL;
+}
+
+static bool survey_sweep(Survey *survey, const Sweep *sweep) {
+    const Nest *nest = survey->nest;
+    const Symbol *index = spread_index_of(survey->ir->arena, nest, sweep);
+    ExprList exprs = sweep_exprs(survey->ir->arena, sweep);
+    bool can = !index || survey_loop(survey, sweep, &exprs, index);
+    FOR_EACH (stage, sweep->stages) {
+        bool is_stored = !stage->in_scratch || nest->sweeps.count > 1;
+        can = can && (!index || !is_stored || survey_access(survey, stage->element, index));
+    }
+    FOR_EACH (expr, exprs) {
+        if (can && nest->spread_index) {
+            can = !(*expr)->has_loop;
+        } else if (can && (*expr)->op == OP_REDUCE && nest_lanes(nest, (*expr)->binders[0]) > 1) {
+            can = survey_loop(survey, sweep, &exprs, (*expr)->binders[0]);
+        }
+    }
+    return can;
 }
 
 static void require_multiple(Ir *ir, Strips *strips, const Poly *size) {
@@ -110,56 +160,75 @@ static int64_t hint_of(const void *context, const Symbol *dimension) {
     return dimension->hint;
 }
 
-// Whether strips of this length are allowed, and aligned at the usual sizes.
-static bool align_strips(Ir *ir, const Sweep *sweep, const ExprList *accesses, Strips *strips) {
-    const Symbol *index = LAST(sweep->indices);
-    strips->is_aligned = poly_constant(ir, 1);
-    if (sweep->indices.count > 1) {
-        require_multiple(ir, strips, index->extent);
+// A chunk's extent is the lesser of its length and what is left.
+static void require_whole_strips(Ir *ir, Strips *strips, const Poly *extent) {
+    const Atom *atom = poly_as_atom(extent);
+    if (atom && atom->op == OP_MIN && !poly_is_size(extent)) {
+        require_whole_strips(ir, strips, atom->left);
+        require_whole_strips(ir, strips, atom->right);
+    } else {
+        require_aligned(ir, strips, extent);
     }
-    FOR_EACH (access, *accesses) {
-        if (strips->length > widest_access((*access)->type) ||
-            !is_consecutive(ir, *access, index)) {
+}
+
+// Whether strips of this length are allowed, and aligned at the usual sizes.
+static bool align_strips(const Survey *survey, Strips *strips) {
+    Ir *ir = survey->ir;
+    const Nest *nest = survey->nest;
+    strips->is_aligned = poly_constant(ir, 1);
+    FOR_EACH (index, survey->indices) {
+        if (!nest->spread_index || nest->grid.count > 1) {
+            require_whole_strips(ir, strips, (*index)->extent);
+        }
+    }
+    FOR_EACH (wide, survey->accesses) {
+        const Tensor *tensor = wide->access->tensor;
+        if (strips->length > widest_access(tensor->type)) {
             return false;
         }
-        const Poly *offset = flat_offset(ir, *access, index);
-        require_aligned(ir, strips, poly_subtract(ir, offset, poly_symbol(ir, index)));
+        const Poly *offset = flat_offset(ir, wide->access, wide->index);
+        require_aligned(ir, strips, poly_subtract(ir, offset, poly_symbol(ir, wide->index)));
+        // Scratch has the same rows, though not all of them.
+        if (nest->sweeps.count > 1 && nest_keeps_in_scratch(nest, tensor)) {
+            require_multiple(ir, strips, tensor->shape[tensor->rank - 1]);
+        }
     }
     int64_t is_usually = 0;
     return poly_evaluate(strips->is_aligned, hint_of, NULL, &is_usually) && is_usually;
 }
 
-static bool leaves_enough_tasks(const Target *target, const Nest *nest, int length) {
+static bool leaves_threads_busy(const Target *target, const Survey *survey, int length) {
+    const Nest *nest = survey->nest;
+    double longest = 0;
+    FOR_EACH (index, survey->indices) {
+        longest = fmax(longest, expected_count(*index));
+    }
+    if (!nest->spread_index) {
+        return longest > nest->team_threads * length / 2.0;
+    }
     Work work = nest->work;
     work.tasks = ceil(work.tasks / length);
-    return dispatch_ns(target, work) <= TOLERATED_SLOWING * dispatch_ns(target, nest->work);
+    return longest >= length &&
+           dispatch_ns(target, work) <= TOLERATED_SLOWING * dispatch_ns(target, nest->work);
 }
 
 void choose_strips(Context *context, Nest *nest) {
-    Ir *ir = context->ir;
-    if (!target_has_groups(context->target) || !nest_is_pointwise(nest) || !nest->spread_index) {
+    if (!target_has_groups(context->target) || nest->spans.count > 0 || nest_is_sequential(nest) ||
+        (nest->spread_index && !nest_is_pointwise(nest))) {
         return;
     }
-    const Sweep *sweep = nest->sweeps.items[0];
-    ExprList exprs = sweep_exprs(ir->arena, sweep);
-    Strips strips = {0};
-    if (exprs.count > LONGEST_BODY || !find_wide_reads(ir, sweep, &exprs, &strips.reads)) {
-        return;
-    }
-    ExprList accesses = {0};
-    FOR_EACH (read, strips.reads) {
-        PUSH(ir->arena, accesses, *read);
-    }
-    FOR_EACH (stage, sweep->stages) {
-        if (!stage->in_scratch) {
-            PUSH(ir->arena, accesses, stage->element);
+    Survey survey = {.ir = context->ir, .nest = nest};
+    FOR_EACH (sweep, nest->sweeps) {
+        if (!survey_sweep(&survey, *sweep)) {
+            return;
         }
     }
+    Strips strips = {.reads = survey.reads};
     for (strips.length = LONGEST_STRIP; strips.length > 1 && !nest->strips; strips.length /= 2) {
-        if (poly_estimate(LAST(sweep->indices)->extent) >= strips.length &&
-            leaves_enough_tasks(context->target, nest, strips.length) &&
-            align_strips(ir, sweep, &accesses, &strips)) {
-            nest->strips = arena_copy(ir->arena, &strips, sizeof strips);
+        if (survey.accesses.count > 0 &&
+            leaves_threads_busy(context->target, &survey, strips.length) &&
+            align_strips(&survey, &strips)) {
+            nest->strips = arena_copy(context->ir->arena, &strips, sizeof strips);
             context->counts[DID_WIDENED]++;
         }
     }

@@ -1,15 +1,21 @@
-// Element-wise GPU kernels in which a thread does a *strip* of consecutive elements, and moves each
-// tensor's part of it with one wide load or store.
+// GPU kernels in which a thread does a *strip* of consecutive elements, and moves each tensor's
+// part of it with one wide load or store.
 #pragma once
 
 #include "passes/schedule/schedule.h"
 
-// Strips go along the grid's last index. Points that they do not cover get a thread each: the end
-// of a grid with one index, and all of a grid whose sizes turn out not to align its rows.
+enum { LONGEST_STRIP = 4 };
+
+// Where a task is a thread, strips go along the grid's last index. Points that they do not cover
+// get a thread each: the end of a grid with one index, and all of a grid whose sizes turn out not
+// to align its rows.
+//
+// Where a task is a team, strips go along every loop that it shares out, or in a run whose sizes do
+// not align them all, along none. So an element belongs to the same member in each of those loops.
 struct Strips {
     int length;             // 2 or 4
     const Poly *is_aligned; // a size that is 0 or 1
-    ExprList reads;         // those that are wide; every store is
+    Map reads;              // the set of those that are wide; every store along a strip is
 };
 
 // The most elements of a type that one access can move.

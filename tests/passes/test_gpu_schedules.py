@@ -151,3 +151,12 @@ def test_offsets_take_32_bits_while_they_fit(emit, rows, is_short):
     text = emit("cuda", source, *H100, "--dim", f"R={rows}")
     (offset,) = re.findall(r"_x\[(.*?)\]", text)
     assert ("i64" not in offset) == is_short
+
+
+@pytest.mark.parametrize("gpu", [H100, APPLE])
+@pytest.mark.parametrize(("length", "lanes"), [(2048, "4"), (2050, "2"), (64, "2"), (2049, None)])
+def test_a_team_goes_along_its_row_in_strips(report, gpu, length, lanes):
+    sizes = ("--dim", "R=65536", "--dim", f"C={length}")
+    (kernel,) = report((BENCH / "layernorm.dcg").read_text(), *gpu, *sizes)["kernels"]
+    found = re.search(r"(\d) elements in each access", kernel["schedule"])
+    assert (found and found[1]) == lanes
