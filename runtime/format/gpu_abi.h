@@ -10,12 +10,13 @@
 //   Metal    MSL                          empty                                  the kernel's
 //   Vulkan   a SPIR-V module              empty                                  main
 //
-// A launch is `task_count` groups of `group_threads` threads along the first axis, with no dynamic
-// shared memory. Its arguments are, in order, the dispatch's buffers, the kernel's sizes as i64,
-// and if `can_fail` the status word, a u32. Every buffer starts on a multiple of 16 bytes.
+// A launch is `task_count` groups of `group_threads` threads along the first axis. Its arguments
+// are, in order, the dispatch's buffers, the kernel's sizes as i64, and if `can_fail` the status
+// word, a u32. Every buffer starts on a multiple of 16 bytes.
 //
 // CUDA    Each argument is a parameter. Past DCGX_CUDA_DIRECT_BUFFERS buffers, one pointer to a
-//         table stands for them all.
+//         table stands for them all. Past DCGX_CUDA_STATIC_SHARED_BYTES, all of a kernel's
+//         `shared_bytes` are dynamic; no other kernel, of any back end, has dynamic ones.
 // Metal   The buffers are in slots 0, 1, 2 ...; past DCGX_METAL_DIRECT_BUFFERS, slot 0 holds a
 //         table. To Metal that is an argument buffer of `gpuAddress` values, so the driver must
 //         make the buffers in it resident. The sizes, if there are any, are one array. The text is
@@ -38,6 +39,7 @@ enum {
 
     // Of the 4 KiB of parameters that every driver allows, this is half. The rest is for sizes.
     DCGX_CUDA_DIRECT_BUFFERS = 256,
+    DCGX_CUDA_STATIC_SHARED_BYTES = 48 * 1024,
 
     DCGX_METAL_DIRECT_BUFFERS = 29, // of Metal's 31 slots
     DCGX_METAL_SIZES_SLOT = 29,

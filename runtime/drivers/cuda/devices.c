@@ -78,7 +78,8 @@ static CUresult describe(Gpu *gpu) {
     device->info.max_threads_per_threadgroup =
         ask(gpu, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &result);
     device->max_groups = ask(gpu, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, &result);
-    device->max_shared_bytes = ask(gpu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, &result);
+    device->max_shared_bytes =
+        ask(gpu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &result);
     device->subgroup_threads = ask(gpu, CU_DEVICE_ATTRIBUTE_WARP_SIZE, &result);
     return result;
 }

@@ -26,6 +26,7 @@
     X(CUresult, cuModuleLoadDataEx, \
       (CUmodule *, const void *image, unsigned count, CUjit_option *, void **values)) \
     X(CUresult, cuModuleGetFunction, (CUfunction *, CUmodule, const char *name)) \
+    X(CUresult, cuFuncSetAttribute, (CUfunction, CUfunction_attribute, int value)) \
     X(CUresult, cuModuleUnload, (CUmodule)) \
     \
     X(CUresult, cuMemAlloc_v2, (CUdeviceptr *, size_t)) \

@@ -58,6 +58,9 @@ static inline dcg_status leave(const Gpu *gpu, dcg_status status) {
 // The function of one of a loaded program's kernels.
 CUfunction dcgrt_cuda_function(const Program *program, const KernelRecord *kernel);
 
+// The shared memory that a launch has to ask for.
+unsigned dcgrt_cuda_dynamic_bytes(const KernelRecord *kernel);
+
 // The hooks, by file: devices.c, programs.c, memory.c and streams.c.
 dcg_status dcgrt_cuda_connect(const dcg_options *options, const dcg_native_queue *queue,
                               Platform **platform, dcg_error *error);

@@ -1,5 +1,6 @@
 // Loading a program: its cubin if that suits the GPU, and otherwise its PTX, which CUDA compiles.
 #include "runtime/drivers/cuda/gpu.h"
+#include "runtime/format/gpu_abi.h"
 
 #include <stdlib.h>
 
@@ -46,6 +47,10 @@ static dcg_status load_module(const Cuda *cuda, const Program *program, const Ke
     return load_ptx(cuda, program->code + kernel->code.offset, module, error);
 }
 
+unsigned dcgrt_cuda_dynamic_bytes(const KernelRecord *kernel) {
+    return kernel->shared_bytes > DCGX_CUDA_STATIC_SHARED_BYTES ? kernel->shared_bytes : 0;
+}
+
 static dcg_status load_kernel(const Cuda *cuda, const Program *program, uint32_t index,
                               dcg_error *error) {
     const KernelRecord *kernel = &program->kernels[index];
@@ -60,8 +65,13 @@ static dcg_status load_kernel(const Cuda *cuda, const Program *program, uint32_t
         loaded->owns_module = true;
     }
     const char *name = program->strings + kernel->name;
-    return check(cuda, cuda->cuModuleGetFunction(&loaded->function, loaded->module, name),
-                 "load a kernel", error);
+    CUresult result = cuda->cuModuleGetFunction(&loaded->function, loaded->module, name);
+    if (result == CUDA_SUCCESS && dcgrt_cuda_dynamic_bytes(kernel) > 0) {
+        result = cuda->cuFuncSetAttribute(loaded->function,
+                                          CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                          (int)kernel->shared_bytes);
+    }
+    return check(cuda, result, "load a kernel", error);
 }
 
 static dcg_status load_kernels(const Gpu *gpu, const Program *program, dcg_error *error) {

@@ -57,6 +57,7 @@ static void describe_kernel(const Program *program, const Launch *launch, Kernel
         .blockDimX = kernel->group_threads,
         .blockDimY = 1,
         .blockDimZ = 1,
+        .sharedMemBytes = dcgrt_cuda_dynamic_bytes(kernel),
         .extra = count > 0 ? call->extra : NULL,
     };
 }
@@ -82,8 +83,8 @@ static CUresult start_launch(const Stream *stream, const Program *program, const
     KernelCall call;
     describe_kernel(program, launch, &call);
     const CUDA_KERNEL_NODE_PARAMS_v2 *kernel = &call.parameters;
-    return cuda->cuLaunchKernel(kernel->func, kernel->gridDimX, 1, 1, kernel->blockDimX, 1, 1, 0,
-                                stream->handle, NULL, kernel->extra);
+    return cuda->cuLaunchKernel(kernel->func, kernel->gridDimX, 1, 1, kernel->blockDimX, 1, 1,
+                                kernel->sharedMemBytes, stream->handle, NULL, kernel->extra);
 }
 
 // ---- Graphs

@@ -98,4 +98,4 @@ enum { SIMULATION_MAX_THREADS = 1024, SIMULATION_SUBGROUP_THREADS = 32 };
 // Runs a grid to its end: groups one at a time in a shuffled order, and in each group one subgroup
 // at a time as far as it can go, so that a missing barrier shows.
 void simulation_launch(SimulatedKernel *kernel, const unsigned groups[3], unsigned threads,
-                       const void *arguments);
+                       size_t dynamic_shared_bytes, const void *arguments);

@@ -7,6 +7,8 @@
 // Reading the clock after every small group would take as long as the group.
 enum { GROUPS_BETWEEN_CLOCKS = 8 };
 
+enum { SHARED_ALIGNMENT = 16 }; // in bytes
+
 static double now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -40,16 +42,21 @@ static void enter_group(const SimulatedKernel *kernel, const unsigned groups[3],
 }
 
 void simulation_launch(SimulatedKernel *kernel, const unsigned groups[3], unsigned threads,
-                       const void *arguments) {
+                       size_t dynamic_shared_bytes, const void *arguments) {
     uint64_t count = (uint64_t)groups[0] * groups[1] * groups[2];
     REQUIRE(count > 0 && threads > 0 && threads <= SIMULATION_MAX_THREADS,
             "a launch of %s with no threads, or too many in a group", kernel->name);
     uint64_t stride = random_stride(count);
     uint64_t place = simulation_random(count);
+    void *dynamic = dynamic_shared_bytes
+                        ? device_allocate(dynamic_shared_bytes, SHARED_ALIGNMENT, false)
+                        : NULL;
     device_enter();
     double start = now();
     for (uint64_t done = 1; done <= count; done++, place = (place + stride) % count) {
         enter_group(kernel, groups, threads, place);
+        kernel->thread->dynamic_shared =
+            dynamic ? memset(dynamic, POISON, dynamic_shared_bytes) : NULL;
         run_group(kernel, arguments);
         if (done % GROUPS_BETWEEN_CLOCKS == 0 || done == count) {
             note_running_time(kernel->library, now() - start);
@@ -57,4 +64,7 @@ void simulation_launch(SimulatedKernel *kernel, const unsigned groups[3], unsign
         }
     }
     device_leave();
+    if (dynamic) {
+        device_release(dynamic);
+    }
 }

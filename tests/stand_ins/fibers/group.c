@@ -6,10 +6,13 @@
 #include "internal.h"
 #include "switch.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 enum { LANES = SIMULATION_SUBGROUP_THREADS, SUBGROUPS = SIMULATION_MAX_THREADS / LANES };
 enum { STACK_BYTES = 1 << 20, STACK_GUARD_BYTES = 1 << 16, CACHE_LINE_BYTES = 64 };
+
+enum { LONGEST_OFFER = 32 }; // in bytes
 
 typedef enum { AT_START, AT_END, AT_BARRIER, AT_EXCHANGE } StopKind;
 
@@ -38,6 +41,7 @@ static struct {
     // Exchanges alternate between the two, so that one thread may offer its next value before
     // another has taken the last.
     unsigned long offers[2][LANES];
+    _Alignas(unsigned long) char gathered[2][LANES * LONGEST_OFFER];
     unsigned round;
 } group;
 
@@ -109,6 +113,16 @@ static unsigned long exchange(unsigned long value, unsigned flipped_bits, int li
     return offers[lane ^ flipped_bits];
 }
 
+static const void *gather(const void *offer, unsigned bytes, int line) {
+    REQUIRE(group.turn.count == LANES, "an operation of a whole subgroup, in part of one");
+    REQUIRE(bytes <= LONGEST_OFFER, "a thread offers more than is simulated");
+    char *gathered = group.gathered[group.round % 2];
+    size_t lane = group.kernel->thread->thread - group.turn.first;
+    memcpy(gathered + (lane * bytes), offer, bytes);
+    stop_at((Stop){AT_EXCHANGE, line});
+    return gathered;
+}
+
 static void reject(const char *fault) {
     simulation_reject("%s", fault);
 }
@@ -148,6 +162,7 @@ void run_group(const SimulatedKernel *kernel, const void *arguments) {
     group.arguments = arguments;
     kernel->thread->barrier = barrier;
     kernel->thread->exchange = exchange;
+    kernel->thread->gather = gather;
     kernel->thread->reject = reject;
     unsigned count = (kernel->thread->threads + LANES - 1) / LANES;
     unsigned order[SUBGROUPS] = {0};

@@ -6,14 +6,18 @@
 #pragma once
 
 typedef struct {
-    unsigned group[3];  // this thread's group, along each axis
-    unsigned groups[3]; // the extents of the grid
-    unsigned thread;    // within its group, which has one axis
-    unsigned threads;   //
+    unsigned group[3];             // this thread's group, along each axis
+    unsigned groups[3];            // the extents of the grid
+    unsigned thread;               // within its group, which has one axis
+    unsigned threads;              //
+    unsigned char *dynamic_shared; // what the launch asked for
     // `line` tells one barrier or exchange from another: threads that meet must agree on it.
     void (*barrier)(int line);
     // Gives the `value` of thread `thread ^ flipped_bits`, which is in the same subgroup.
     unsigned long (*exchange)(unsigned long value, unsigned flipped_bits, int line);
+    // Gives what each thread of a whole subgroup offers, in a row. That lasts until this thread's
+    // next exchange.
+    const void *(*gather)(const void *offer, unsigned bytes, int line);
     // Reports what a real device would not survive, and ends the process.
     void (*reject)(const char *fault);
 } SimulatedThread;

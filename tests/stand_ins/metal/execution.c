@@ -61,7 +61,7 @@ static void run_dispatch(const Dispatch *dispatch) {
                                         : slot->bytes;
     }
     uint64_t mode = swap_float_mode(FLUSHING_MODE);
-    simulation_launch(dispatch->pipeline->kernel, dispatch->groups, dispatch->threads,
+    simulation_launch(dispatch->pipeline->kernel, dispatch->groups, dispatch->threads, 0,
                       (const void *)arguments);
     swap_float_mode(mode);
     for (int i = 0; i < SLOT_COUNT; i++) {

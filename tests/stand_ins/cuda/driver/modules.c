@@ -83,16 +83,19 @@ static void blank(char *start, const char *end) {
     }
 }
 
-// Comments have the names of users' files, which could look like anything.
-static void remove_inline_ptx_and_comments(char *source) {
-    char *start = strstr(source, "\n// Inline PTX begins.\n");
-    const char *end = start ? strstr(start, "\n// Inline PTX ends.\n") : NULL;
-    if (end) {
-        blank(start, end);
+static void blank_each(char *source, const char *opening, const char *closing) {
+    for (char *start = source; (start = strstr(start, opening));) {
+        const char *end = strstr(start, closing);
+        blank(start, end ? end : start + strlen(start));
     }
-    for (char *comment = source; (comment = strstr(comment, "//"));) {
-        blank(comment, comment + strcspn(comment, "\n"));
-    }
+}
+
+// Comments have the names of users' files, which could look like anything. `built_ins` replaces
+// the rest.
+static void remove_what_is_not_simulated(char *source) {
+    blank_each(source, "\n// Inline PTX begins.\n", "\n// Inline PTX ends.\n");
+    blank_each(source, "//", "\n");
+    blank_each(source, "extern __shared__ u8 dynamic_pool[]", ";");
 }
 
 static SimulatedLibrary *compile(const char *source) {
@@ -142,7 +145,7 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
     }
     char *source = recall_source(image);
     CHECK(source, "the image's source is not known: compile it under tools/simulate.sh cuda too");
-    remove_inline_ptx_and_comments(source);
+    remove_what_is_not_simulated(source);
     *module = create_object(sizeof **module, "module", context);
     (*module)->source = source;
     (*module)->library = compile(source);
@@ -193,5 +196,19 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
         .max_threads = entry.max_threads,
     };
     free(symbol);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+    ENTER_API;
+    use_object(function, "function");
+    CHECK(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+          "attribute %d is not simulated", attribute);
+    int limit = device_attribute(function->object.context->device,
+                                 CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    if (value < 0 || (size_t)value + simulation_shared_bytes(function->kernel) > (size_t)limit) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    function->max_dynamic_bytes = (size_t)value;
     return CUDA_SUCCESS;
 }

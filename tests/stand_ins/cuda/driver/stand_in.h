@@ -81,6 +81,7 @@ struct CUfunc_st {
     SimulatedKernel *kernel;
     const char *parameters; // as built_ins describes them
     unsigned max_threads;
+    size_t max_dynamic_bytes; // of shared memory
 };
 
 // ---- Work
@@ -92,6 +93,7 @@ typedef struct {
     CUfunction function;
     unsigned groups[3];
     unsigned threads;
+    size_t dynamic_bytes;
     uint64_t *arguments; // its own
 
     CUdeviceptr destination;

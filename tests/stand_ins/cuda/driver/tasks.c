@@ -67,8 +67,8 @@ static void check_limits(const CUDA_KERNEL_NODE_PARAMS *launch) {
     CUdevice device = function->object.context->device;
     CHECK(launch->gridDimX > 0 && launch->blockDimX > 0, "an empty launch of %s", function->name);
     CHECK(launch->gridDimY == 1 && launch->gridDimZ == 1 && launch->blockDimY == 1 &&
-              launch->blockDimZ == 1 && launch->sharedMemBytes == 0,
-          "more axes than one, and dynamic shared memory, are not simulated");
+              launch->blockDimZ == 1,
+          "more axes than one are not simulated");
     check_limit(function, "blocks", launch->gridDimX,
                 (size_t)device_attribute(device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X));
     check_limit(function, "threads in a block", launch->blockDimX,
@@ -79,6 +79,8 @@ static void check_limits(const CUDA_KERNEL_NODE_PARAMS *launch) {
                 function->max_threads);
     check_limit(function, "bytes of shared memory", simulation_shared_bytes(function->kernel),
                 (size_t)device_attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK));
+    check_limit(function, "bytes of dynamic shared memory", launch->sharedMemBytes,
+                function->max_dynamic_bytes);
     check_limit(function, "bytes of parameters", all_parameter_bytes(function),
                 MAX_PARAMETER_BYTES);
 }
@@ -92,6 +94,7 @@ Task launch_task(const CUDA_KERNEL_NODE_PARAMS *launch) {
         .function = function,
         .groups = {launch->gridDimX, 1, 1},
         .threads = launch->blockDimX,
+        .dynamic_bytes = launch->sharedMemBytes,
         .arguments = gather_arguments(launch),
     };
 }
@@ -135,7 +138,8 @@ void run_task(const Task *task) {
     if (task->function) {
         use_object(task->function, "function");
         check_pointers(task);
-        simulation_launch(task->function->kernel, task->groups, task->threads, task->arguments);
+        simulation_launch(task->function->kernel, task->groups, task->threads, task->dynamic_bytes,
+                          task->arguments);
     } else if (task->bytes > 0) {
         if (!task->may_be_pageable) {
             check_copy(task);
