@@ -46,9 +46,15 @@ static void fit_limits(Target *target, const dcg_device_info *device) {
         power_of_two_within(fitted(threads, device->max_threadgroup_size, threads));
     target->subgroup_threads = power_of_two_within(
         fitted(target->subgroup_threads, device->min_subgroup_size, MOST_SUBGROUP_THREADS));
+    if (target->subgroup_threads < MOST_SUBGROUP_THREADS) {
+        target->matrix_unit = (MatrixUnit){0};
+    }
     target->max_groups = fitted(target->max_groups, device->max_threadgroups, INT32_MAX);
     target->shared_bytes =
         fitted(target->shared_bytes, device->max_threadgroup_memory_length, MOST_SHARED_BYTES);
+    target->large_shared_bytes =
+        fitted(target->large_shared_bytes, device->max_threadgroup_memory_length,
+               target->large_shared_bytes);
     target->max_buffer_bytes = fitted(0, device->max_buffer_length, INT64_MAX);
     target->max_loop_passes = device->is_software ? target->max_loop_passes : 0;
     target->has_f64 &= device->has_f64 != 0;

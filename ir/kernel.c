@@ -16,12 +16,27 @@ int kernel_bound_buffers(const Kernel *kernel) {
     return count;
 }
 
+static int64_t shared_buffer_bytes(const KernelBuffer *buffer) {
+    int64_t bytes = buffer->length * type_bytes(buffer->type);
+    return (bytes + MAX_ACCESS_BYTES - 1) / MAX_ACCESS_BYTES * MAX_ACCESS_BYTES;
+}
+
+int64_t shared_buffer_start(const Kernel *kernel, const KernelBuffer *buffer) {
+    int64_t start = 0;
+    for (KernelBuffer *const *earlier = kernel->buffers.items; *earlier != buffer; earlier++) {
+        if ((*earlier)->space == SPACE_SHARED && (*earlier)->layer == buffer->layer) {
+            start += shared_buffer_bytes(*earlier);
+        }
+    }
+    return start;
+}
+
 int64_t kernel_shared_bytes(const Kernel *kernel) {
     int64_t total = 0;
     FOR_EACH (buffer, kernel->buffers) {
         if ((*buffer)->space == SPACE_SHARED) {
-            int64_t bytes = (*buffer)->length * type_bytes((*buffer)->type);
-            total += (bytes + MAX_ACCESS_BYTES - 1) / MAX_ACCESS_BYTES * MAX_ACCESS_BYTES;
+            int64_t end = shared_buffer_start(kernel, *buffer) + shared_buffer_bytes(*buffer);
+            total = end > total ? end : total;
         }
     }
     return total;
@@ -46,8 +61,8 @@ __attribute__((unused)) static const struct {
     Instruction instruction;
     Kernel kernel;
 } KNOWN_FIELDS = {
-    {NULL, 0, 0, false, 0, 0},
-    {0, 0, 0, 0, 0, {NULL}, 0, NULL, NULL, NULL, {0}},
+    {NULL, 0, 0, false, 0, 0, 0},
+    {0, 0, 0, 0, 0, {NULL}, 0, NULL, NULL, NULL, NULL, {0}},
     {NULL, {0}, {0}, {0}, 0, false, 0, {0}},
 };
 
@@ -60,7 +75,8 @@ static void append_block_key(Text *key, const Kernel *kernel, const InstructionL
                         instruction->lanes,
                         instruction->operand_count,
                         instruction->body.count,
-                        place_of(kernel, instruction->buffer)};
+                        place_of(kernel, instruction->buffer),
+                        place_of(kernel, instruction->source)};
         text_append_bytes(key, fields, sizeof fields);
         text_append_bytes(key, &instruction->bits, sizeof instruction->bits);
         if (instruction->picks) {
@@ -79,7 +95,8 @@ void append_kernel_key(Text *key, const Kernel *kernel) {
     text_append_bytes(key, fields, sizeof fields);
     FOR_EACH (item, kernel->buffers) {
         const KernelBuffer *buffer = *item;
-        int64_t facts[] = {buffer->type, buffer->space, buffer->is_written, buffer->length};
+        int64_t facts[] = {buffer->type, buffer->space, buffer->is_written, buffer->length,
+                           buffer->layer};
         text_append_bytes(key, facts, sizeof facts);
     }
     append_block_key(key, kernel, &kernel->body);

@@ -67,6 +67,23 @@
 // With groups, a vector only serves to move 2 or 4 elements at once, of at most MAX_ACCESS_BYTES
 // together. It is given by LOAD, SPLAT, WITH_LANE, VARIABLE or GET, and its LOAD or STORE has no
 // mask and a scalar offset that is a multiple of the lanes.
+//
+// Where the target has_background_copies, a thread can fill shared memory without waiting:
+//   COPY to from condition        Starts to move MAX_ACCESS_BYTES from the device's buffer `source`
+//                                 to the shared `buffer`, at offsets that are aligned to that. If
+//                                 the condition is false it reads nothing, and writes zeros.
+//   END_BATCH                     Makes a batch of this thread's copies since the last, if any.
+//   AWAIT                         Waits for all of this thread's batches but the last `bits`. Until
+//                                 then, what they write is undefined.
+//
+// Where the target has a matrix unit, a *matrix* is a square of the unit's side, which a subgroup's
+// threads hold between them. Its lanes are its elements. It is given by SPLAT, VARIABLE, GET or the
+// following, which all of a subgroup reach together, and whose buffers are shared ones:
+//   MATRIX_LOAD offset            A factor, as ir/matrix.h describes.
+//   MATRIX_PRODUCT left right sum The f32 matrix sum + left * right. Its terms are exact, but are
+//                                 added in the unit's own order, and with its own rounding.
+//   MATRIX_STORE offset sum       Row by row, `bits` elements apart. That and the offset are
+//                                 multiples of MAX_ACCESS_BYTES, and the same for all the threads.
 #pragma once
 
 #include "ir/expr.h"
@@ -79,6 +96,9 @@ enum { CACHE_LINE_BYTES = 64 };
 enum { MAX_ACCESS_BYTES = 16 };
 
 enum { NEVER_WRAPS = 1 };
+
+// With groups: the longest vector. A value with more lanes is a matrix.
+enum { MAX_GPU_LANES = 4 };
 
 typedef enum {
     SPACE_DEVICE,  // bound by the dispatch. One that is written overlaps no other.
@@ -93,6 +113,8 @@ typedef struct {
     bool is_written;
     int binding;    // in SPACE_DEVICE: its place among the dispatch's buffers
     int64_t length; // in SPACE_SHARED
+    // In SPACE_SHARED: buffers of different layers may overlap, so a BARRIER must part their uses.
+    int layer;
 } KernelBuffer;
 
 typedef struct Instruction Instruction;
@@ -107,6 +129,7 @@ struct Instruction {
     const Instruction *operands[3];
     Bits bits;
     const KernelBuffer *buffer;
+    const KernelBuffer *source;
     const int *picks;
     const char *name; // the user's name for this value, like a buffer's; usually null
     InstructionList body;
@@ -131,8 +154,9 @@ const Instruction *access_mask(const Instruction *access);
 // How many of its buffers a dispatch binds.
 int kernel_bound_buffers(const Kernel *kernel);
 
-// For each group, with each array rounded up to a multiple of MAX_ACCESS_BYTES.
-int64_t kernel_shared_bytes(const Kernel *kernel);
+// In bytes. The arrays of a layer lie in order, each rounded up to a multiple of MAX_ACCESS_BYTES.
+int64_t shared_buffer_start(const Kernel *kernel, const KernelBuffer *buffer);
+int64_t kernel_shared_bytes(const Kernel *kernel); // for each group
 
 // Appends bytes that are equal for two kernels exactly if they differ only in names and origins. It
 // must cover every other field above.

@@ -114,6 +114,12 @@ enum {
     X(ATOMIC,      "atomic",     -1,  4, IN_KERNEL | GIVES_NOTHING) \
     X(STREAM,      "stream",      3,  1, IN_KERNEL | GIVES_NOTHING) \
     X(PREFETCH,    "prefetch",    1,  1, IN_KERNEL | GIVES_NOTHING) \
+    X(COPY,        "copy",        3,  1, IN_KERNEL | GIVES_NOTHING) \
+    X(END_BATCH,   "end_batch",   0,  0, IN_KERNEL | GIVES_NOTHING) \
+    X(AWAIT,       "await",       0,  0, IN_KERNEL | GIVES_NOTHING) \
+    X(MATRIX_LOAD, "matrix_load", 1,  1, IN_KERNEL) \
+    X(MATRIX_STORE, "matrix_store", 2, 1, IN_KERNEL | GIVES_NOTHING) \
+    X(MATRIX_PRODUCT, "matrix_product", 3, 1, IN_KERNEL) \
     X(VARIABLE,    "variable",    1,  0, IN_KERNEL) \
     X(GET,         "get",         1,  0, IN_KERNEL) \
     X(SET,         "set",         2,  0, IN_KERNEL | GIVES_NOTHING) \

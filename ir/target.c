@@ -38,6 +38,12 @@
                          [OP_ERF] = true, [OP_EXP2] = true, [OP_LOG2] = true, [OP_LOG10] = true}, \
     .dispatch_ns = 2500, .submission_ns = 8000
 
+// From sm_80 on. Every such device allows a group 99 KiB, so code still runs on later families.
+#define TENSOR_CORES(rate, core_kib) \
+    .matrix_unit = {16, {[TYPE_F16] = true, [TYPE_BF16] = true}, rate}, \
+    .has_background_copies = true, \
+    .large_shared_bytes = 99 * KIB, .core_shared_bytes = (core_kib) * KIB
+
 // Metal has no erf, expm1 or log1p. Its pow, atan2 and hyperbolic functions are not relied on: their
 // fast forms lose special values (tanh is NaN above 45), and the precise ones are unchecked here.
 // Nor does it promise that exp2, log2 and log10 are exact at whole powers. It counts a grid's
@@ -94,7 +100,7 @@ static const Target SM_75 = {
 
 // The SXM part with 80 GB: 64 lanes in each multiprocessor, at 1.41 GHz.
 static const Target A100 = {
-    ANY_NVIDIA, .name = "a100", .family = "sm_80",
+    ANY_NVIDIA, .name = "a100", .family = "sm_80", TENSOR_CORES(1440, 164),
     .cores = 108, .cache_bytes = 192 * KIB,
     .memory_bytes_per_ns = 2039, .core_memory_bytes_per_ns = 45,
     .core_cache_bytes_per_ns = 180, .core_operations_per_ns = 90,
@@ -102,7 +108,7 @@ static const Target A100 = {
 
 // 128 lanes in each multiprocessor, at 1.7 GHz.
 static const Target RTX_3090 = {
-    ANY_NVIDIA, .name = "rtx3090", .family = "sm_86",
+    ANY_NVIDIA, .name = "rtx3090", .family = "sm_86", TENSOR_CORES(435, 100),
     .cores = 82, .cache_bytes = 128 * KIB,
     .memory_bytes_per_ns = 936, .core_memory_bytes_per_ns = 40,
     .core_cache_bytes_per_ns = 215, .core_operations_per_ns = 217,
@@ -110,7 +116,7 @@ static const Target RTX_3090 = {
 
 // 128 lanes in each multiprocessor, at 2.52 GHz.
 static const Target RTX_4090 = {
-    ANY_NVIDIA, .name = "rtx4090", .family = "sm_89",
+    ANY_NVIDIA, .name = "rtx4090", .family = "sm_89", TENSOR_CORES(645, 100),
     .cores = 128, .cache_bytes = 128 * KIB,
     .memory_bytes_per_ns = 1008, .core_memory_bytes_per_ns = 50,
     .core_cache_bytes_per_ns = 320, .core_operations_per_ns = 323,
@@ -118,7 +124,7 @@ static const Target RTX_4090 = {
 
 // The SXM part: 128 lanes in each multiprocessor, at 1.98 GHz.
 static const Target H100 = {
-    ANY_NVIDIA, .name = "h100", .family = "sm_90",
+    ANY_NVIDIA, .name = "h100", .family = "sm_90", TENSOR_CORES(2400, 228),
     .cores = 132, .cache_bytes = 256 * KIB,
     .memory_bytes_per_ns = 3350, .core_memory_bytes_per_ns = 60,
     .core_cache_bytes_per_ns = 250, .core_operations_per_ns = 253,
@@ -126,7 +132,7 @@ static const Target H100 = {
 
 // 128 lanes in each multiprocessor, at 2.41 GHz.
 static const Target RTX_5090 = {
-    ANY_NVIDIA, .name = "rtx5090", .family = "sm_120",
+    ANY_NVIDIA, .name = "rtx5090", .family = "sm_120", TENSOR_CORES(615, 100),
     .cores = 170, .cache_bytes = 128 * KIB,
     .memory_bytes_per_ns = 1792, .core_memory_bytes_per_ns = 50,
     .core_cache_bytes_per_ns = 305, .core_operations_per_ns = 308,
@@ -196,4 +202,9 @@ const Target *target_named(const char *name) {
 
 bool target_has_groups(const Target *target) {
     return target->group_threads > 1;
+}
+
+int64_t target_most_shared_bytes(const Target *target) {
+    return target->large_shared_bytes > target->shared_bytes ? target->large_shared_bytes
+                                                             : target->shared_bytes;
 }

@@ -6,6 +6,13 @@
 
 typedef enum { BACKEND_CPU, BACKEND_CUDA, BACKEND_METAL, BACKEND_VULKAN } Backend;
 
+// What multiplies small square matrices, for a whole subgroup at once.
+typedef struct {
+    int side;                     // 0 if there is no such unit
+    bool has_factors[TYPE_COUNT]; // the types that it multiplies; it adds in f32
+    double terms_per_ns;          // that the units of one core multiply and add
+} MatrixUnit;
+
 typedef struct {
     // For emitters, loaders and people. No pass reads these.
     const char *name; // a CPU variant or a profile, such as "x86-64-v3" or "h100"
@@ -23,17 +30,22 @@ typedef struct {
     int64_t max_loop_passes;  // of one thread, after which a driver may end its loops; 0 for never
     int64_t max_buffer_bytes; // 0 if it is not known
     int64_t shared_bytes;     // for each group
+    // What a group may have instead, if it is worth leaving a core room for few others; or 0.
+    int64_t large_shared_bytes;
+    int64_t core_shared_bytes; // of all the groups in one core, where there is a matrix unit
 
     bool has_f64;
-    bool has_f64_functions;  // FMA, and the APPROXIMATE operations but RSQRT
-    bool has_exact_fma;      // for f32: one that is fused, however slow
-    bool has_fma;            // a fused multiply-add that is as fast as a multiplication
-    bool has_rounding;       // floor, ceil, trunc and round
-    bool has_f32_atomics;    // without them, an ATOMIC on f32 is a slower loop
-    bool has_f16_conversion; // to and from f32
-    bool has_rsqrt_estimate; // of f32, as fast as a multiplication and good to 11 bits
+    bool has_f64_functions;     // FMA, and the APPROXIMATE operations but RSQRT
+    bool has_exact_fma;         // for f32: one that is fused, however slow
+    bool has_fma;               // a fused multiply-add that is as fast as a multiplication
+    bool has_rounding;          // floor, ceil, trunc and round
+    bool has_f32_atomics;       // without them, an ATOMIC on f32 is a slower loop
+    bool has_f16_conversion;    // to and from f32
+    bool has_rsqrt_estimate;    // of f32, as fast as a multiplication and good to 11 bits
+    bool has_background_copies; // from the device's memory to a group's
     // The APPROXIMATE operations whose f32 form the target has, accurately enough.
     bool has_f32_function[OPCODE_COUNT];
+    MatrixUnit matrix_unit;
 
     // Rates, for the cost model.
     int cores;                  // that work side by side: CPU cores, or GPU multiprocessors
@@ -52,3 +64,4 @@ const Target *const *target_all(void);
 const Target *target_named(const char *name); // null if there is none
 
 bool target_has_groups(const Target *target);
+int64_t target_most_shared_bytes(const Target *target); // for one group

@@ -20,6 +20,8 @@ typedef enum {
     HELPER_FMOD,
     HELPER_WIDEN, // to_i64 and to_u64, of an i32
     HELPER_LONG_FOR,
+    HELPER_COPIES,   // start_copy, end_batch and await_all_but
+    HELPER_MATRICES, // types such as f16_matrix, and the functions that matrices.c calls
     HELPER_COUNT
 } Helper;
 
@@ -53,15 +55,16 @@ typedef struct {
     Affixes failure;
 
     // The rest is for C++.
-    Affixes entry;              // around the number of threads in a group; the name comes next
-    const char *indices;        // parameters that tell a thread its place, or null
-    Affixes table_pointer;      // around the type of a table of arguments that no kernel changes
-    const char *status_pointer; // a type
-    const char *device;         // the qualifier of a pointer to a dispatch's buffer
-    const char *shared_pointer; // and of one into a group's array
-    const char *shared;         // the qualifier of that array
-    int max_direct_buffers;     // with more, a kernel takes a table of their addresses
-    bool has_slots;             // each parameter says which it is in, and the sizes share one
+    Affixes entry;               // around the number of threads in a group; the name comes next
+    const char *indices;         // parameters that tell a thread its place, or null
+    Affixes table_pointer;       // around the type of a table of arguments that no kernel changes
+    const char *status_pointer;  // a type
+    const char *device;          // the qualifier of a pointer to a dispatch's buffer
+    const char *shared_pointer;  // and of one into a group's array
+    const char *shared;          // the qualifier of that array
+    int max_static_shared_bytes; // a kernel with more is given them by its launch; 0 for no limit
+    int max_direct_buffers;      // with more, a kernel takes a table of their addresses
+    bool has_slots;              // each parameter says which it is in, and the sizes share one
 } Dialect;
 
 extern const Dialect CUDA_C;

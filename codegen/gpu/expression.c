@@ -212,6 +212,10 @@ static void print_select(Printer *printer, const Instruction *select) {
 }
 
 void print_definition(Printer *printer, const Instruction *value) {
+    if (matrix_helper(value) != HELPER_COUNT) {
+        print_matrix_call(printer, value);
+        return;
+    }
     switch (value->op) {
     case OP_CONSTANT:
         print_constant(printer, value->type, value->bits);

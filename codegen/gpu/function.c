@@ -23,18 +23,56 @@ static void add_parameter(const Printer *printer, Signature *signature, const ch
                                      : declaration);
 }
 
+static bool has_dynamic_shared_memory(const Printer *printer) {
+    int limit = printer->dialect->max_static_shared_bytes;
+    return limit > 0 && kernel_shared_bytes(printer->kernel) > limit;
+}
+
+// Whether the shared buffers are parts of one array of bytes, rather than arrays of their own.
+static bool pools_shared_buffers(const Printer *printer) {
+    bool has_layers = false;
+    FOR_EACH (buffer, printer->kernel->buffers) {
+        has_layers |= (*buffer)->layer > 0;
+    }
+    return has_layers || has_dynamic_shared_memory(printer);
+}
+
+static const char *declare_shared_array(const Printer *printer, const char *type, const char *name,
+                                        int64_t length) {
+    return arena_format(printer->text->arena, "%s %s %s[%" PRId64 "] __attribute__((aligned(%d)))",
+                        printer->dialect->shared, type, name, length, MAX_ACCESS_BYTES);
+}
+
+static const char *declare_pool(const Printer *printer) {
+    if (has_dynamic_shared_memory(printer)) {
+        return arena_format(printer->text->arena,
+                            "extern %s u8 dynamic_pool[] __attribute__((aligned(%d)))",
+                            printer->dialect->shared, MAX_ACCESS_BYTES);
+    }
+    return declare_shared_array(printer, "u8", "pool", kernel_shared_bytes(printer->kernel));
+}
+
+static const char *declare_shared(const Printer *printer, const KernelBuffer *buffer) {
+    const char *name = buffer_name(printer, buffer);
+    const char *type = type_name(buffer->type);
+    if (!pools_shared_buffers(printer)) {
+        return declare_shared_array(printer, type, name, buffer->length);
+    }
+    const char *space = printer->dialect->shared_pointer;
+    return arena_format(printer->text->arena, "%s%s *%s = (%s%s *)(%s + %" PRId64 ")", space, type,
+                        name, space, type,
+                        has_dynamic_shared_memory(printer) ? "dynamic_pool" : "pool",
+                        shared_buffer_start(printer->kernel, buffer));
+}
+
 static void add_buffer(const Printer *printer, Signature *signature, const KernelBuffer *buffer,
                        bool is_in_table) {
     Arena *arena = printer->text->arena;
-    const Dialect *dialect = printer->dialect;
     const char *name = buffer_name(printer, buffer);
-    const char *type = type_name(buffer->type);
     const char *pointer = arena_format(
         arena, "%s%s", pointer_type(printer, buffer->type, 1, buffer->is_written), name);
     if (buffer->space == SPACE_SHARED) {
-        PUSH(arena, signature->locals,
-             arena_format(arena, "%s %s %s[%" PRId64 "] __attribute__((aligned(%d)))",
-                          dialect->shared, type, name, buffer->length, MAX_ACCESS_BYTES));
+        PUSH(arena, signature->locals, declare_shared(printer, buffer));
     } else if (is_in_table) {
         PUSH(arena, signature->table, pointer);
         PUSH(arena, signature->locals, arena_format(arena, "%s = buffers->%s", pointer, name));
@@ -54,6 +92,9 @@ static void add_buffers(const Printer *printer, Signature *signature) {
                       declare(printer->text->arena, printer->dialect->table_pointer,
                               table_type(printer), "buffers"),
                       0);
+    }
+    if (pools_shared_buffers(printer)) {
+        PUSH(printer->text->arena, signature->locals, declare_pool(printer));
     }
     FOR_EACH (buffer, printer->kernel->buffers) {
         add_buffer(printer, signature, *buffer, has_table);

@@ -33,6 +33,9 @@ const char *place_name(Opcode op) {
 }
 
 const char *type_text(const Printer *printer, Type type, int lanes) {
+    if (lanes > MAX_GPU_LANES) {
+        return arena_format(printer->text->arena, "%s_matrix", type_name(type));
+    }
     return lanes == 1 ? type_name(type)
                       : arena_format(printer->text->arena, "%sx%d", type_name(type), lanes);
 }

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "codegen/gpu/dialect.h"
-#include "ir/kernel.h"
+#include "ir/matrix.h"
 #include "runtime/format/gpu_abi.h"
-
-enum { MAX_GPU_LANES = 4 };
 
 // What the kernels of one file use.
 typedef struct {
@@ -59,6 +57,10 @@ bool is_written_by_lanes(const Printer *printer, const Instruction *access);
 void print_load(Printer *printer, const Instruction *load);
 void print_store(Printer *printer, const Instruction *store);
 void print_atomic(Printer *printer, const Instruction *atomic);
+
+// matrices.c: an instruction that has one of these helpers, as a call.
+Helper matrix_helper(const Instruction *instruction); // HELPER_COUNT for any other
+void print_matrix_call(Printer *printer, const Instruction *instruction);
 
 // statement.c
 void print_kernel_body(Printer *printer);

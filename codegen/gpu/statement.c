@@ -76,6 +76,13 @@ static void print_statement(Printer *printer, const Instruction *instruction, in
     case OP_ATOMIC:
         print_write(printer, instruction);
         break;
+    case OP_COPY:
+    case OP_END_BATCH:
+    case OP_AWAIT:
+    case OP_MATRIX_STORE:
+        print_matrix_call(printer, instruction);
+        text_append(printer->text, ";");
+        break;
     case OP_SET:
         print_set(printer, instruction);
         break;

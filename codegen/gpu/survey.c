@@ -47,6 +47,13 @@ static void survey_access(Printer *printer, const Instruction *access) {
 static void survey_instruction(Printer *printer, const Instruction *instruction) {
     Usage *usage = printer->usage;
     printer->has_opcode[instruction->op] = true;
+    if (matrix_helper(instruction) != HELPER_COUNT) {
+        usage->helpers[matrix_helper(instruction)] = true;
+        return;
+    }
+    if (is_matrix(instruction)) {
+        return;
+    }
     Helper helper = helper_for(instruction);
     if (helper != HELPER_COUNT) {
         usage->helpers[helper] = true;

@@ -25,6 +25,9 @@ static void print_buffer(Text *text, const Kernel *kernel, const KernelBuffer *b
     if (buffer->space == SPACE_SHARED) {
         text_format(text, "[%" PRId64 "]", buffer->length);
     }
+    if (buffer->layer > 0) {
+        text_format(text, " in layer %d", buffer->layer);
+    }
     text_append(text, buffer->is_written ? ", written\n" : "\n");
 }
 
@@ -54,7 +57,8 @@ static bool is_infix(const Instruction *instruction) {
 }
 
 static bool is_numbered(Opcode op) {
-    return op == OP_EXCHANGE || op == OP_LANE || op == OP_WITH_LANE || op == OP_FAIL;
+    return op == OP_EXCHANGE || op == OP_LANE || op == OP_WITH_LANE || op == OP_FAIL ||
+           op == OP_AWAIT || op == OP_MATRIX_STORE;
 }
 
 static void print_operation(Text *text, const Kernel *kernel, const Instruction *instruction) {
@@ -70,6 +74,10 @@ static void print_operation(Text *text, const Kernel *kernel, const Instruction 
         text_append(text, " ");
         print_buffer_name(text, kernel, instruction->buffer);
     }
+    if (instruction->source) {
+        text_append(text, " from ");
+        print_buffer_name(text, kernel, instruction->source);
+    }
     for (int i = 0; i < instruction->operand_count; i++) {
         text_append(text, i || instruction->buffer ? ", " : " ");
         print_value(text, instruction->operands[i]);
@@ -78,6 +86,8 @@ static void print_operation(Text *text, const Kernel *kernel, const Instruction 
         text_format(text, " %s", kernel->sizes.items[instruction->bits]->name);
     } else if (instruction->op == OP_ATOMIC) {
         text_format(text, " by %s", opcode_facts((Opcode)instruction->bits)->spelling);
+    } else if (instruction->op == OP_MATRIX_LOAD) {
+        text_append(text, instruction->bits ? " transposed" : "");
     } else if (instruction->picks) {
         for (int lane = 0; lane < instruction->lanes; lane++) {
             text_format(text, " %d", instruction->picks[lane]);

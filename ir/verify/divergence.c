@@ -49,10 +49,18 @@ static int own_width(const Tracer *tracer, const Instruction *value) {
 
 static int threads_needed(const Tracer *tracer, const Instruction *instruction) {
     int group = tracer->kernel->group_threads;
-    if (instruction->op == OP_EXCHANGE) {
+    switch (instruction->op) {
+    case OP_BARRIER:
+        return group;
+    case OP_EXCHANGE:
         return narrower(group, tracer->target->subgroup_threads);
+    case OP_MATRIX_LOAD:
+    case OP_MATRIX_STORE:
+    case OP_MATRIX_PRODUCT:
+        return tracer->target->subgroup_threads;
+    default:
+        return 1;
     }
-    return instruction->op == OP_BARRIER ? group : 1;
 }
 
 typedef struct {

@@ -1,6 +1,8 @@
 // The table at the head of ir/kernel.h, as checks.
 #include "ir/verify/instruction.h"
 
+#include "ir/verify/matrices.h"
+
 static bool is_storage_type(Type type) {
     return type_widened(type) != type;
 }
@@ -277,8 +279,7 @@ static const char *value_fault(const Instruction *value, const Target *target) {
         return "has lanes that are not a power of two";
     }
     if (value->lanes > 1 && target_has_groups(target) &&
-        (value->lanes > 4 || value->type == TYPE_BOOL ||
-         value->lanes * type_bytes(value->type) > MAX_ACCESS_BYTES)) {
+        (value->type == TYPE_BOOL || value->lanes * type_bytes(value->type) > MAX_ACCESS_BYTES)) {
         return "is a vector that the target lacks";
     }
     return unless(value->type != TYPE_F64 || target->has_f64, "is an f64, which the target lacks");
@@ -307,6 +308,9 @@ static bool computes_with_vectors(const Instruction *instruction) {
 }
 
 const char *instruction_fault(const Instruction *instruction, const Target *target) {
+    if (serves_matrix_unit(instruction, target)) {
+        return matrix_unit_fault(instruction, target);
+    }
     if (target_has_groups(target) && computes_with_vectors(instruction)) {
         return "does more with a vector than move it whole";
     }

@@ -32,7 +32,7 @@ static const char *buffer_fault(const KernelBuffer *buffer, int binding, const T
         return "is in a space that the target lacks";
     }
     if (buffer->space == SPACE_SHARED &&
-        (buffer->length < 1 || buffer->length > target->shared_bytes)) {
+        (buffer->length < 1 || buffer->length > target_most_shared_bytes(target))) {
         return "has a length that shared memory cannot hold";
     }
     return NULL;
@@ -51,7 +51,7 @@ static const char *buffers_fault(Verifier *verifier) {
         map_put(verifier->arena, &verifier->buffers, buffer, buffer);
         binding += buffer->space == SPACE_DEVICE;
     }
-    return kernel_shared_bytes(verifier->kernel) > verifier->target->shared_bytes
+    return kernel_shared_bytes(verifier->kernel) > target_most_shared_bytes(verifier->target)
                ? "it needs more shared memory than the target has"
                : NULL;
 }
@@ -111,6 +111,8 @@ static const char *operands_fault(const Verifier *verifier, const Instruction *i
 
 static const char *foreign_buffer_fault(const Verifier *verifier, const Instruction *access) {
     bool is_known = access->buffer && map_get(&verifier->buffers, access->buffer);
+    is_known &=
+        access->op != OP_COPY || (access->source && map_get(&verifier->buffers, access->source));
     return is_known ? NULL : "uses a buffer that is not the kernel's";
 }
 
@@ -132,6 +134,9 @@ static const char *context_fault(const Verifier *verifier, const Instruction *in
         return target_has_groups(verifier->target) ? NULL : "needs a target with groups";
     case OP_LOAD:
     case OP_STORE:
+    case OP_COPY:
+    case OP_MATRIX_LOAD:
+    case OP_MATRIX_STORE:
         return foreign_buffer_fault(verifier, instruction);
     case OP_ATOMIC:
         return target_has_groups(verifier->target) ? foreign_buffer_fault(verifier, instruction)

@@ -26,7 +26,7 @@ static const char PRELUDE[] =
 static const char POPCOUNT[] = "__device__ inline u32 popcount(u32 x) { return __popc(x); }\n"
                                "__device__ inline u64 popcount(u64 x) { return __popcll(x); }\n";
 
-// The only inline PTX is here, between two marks.
+// Inline PTX is always between two marks, and each function there is one instruction.
 static const char HALVES[] = "// Inline PTX begins.\n"
                              "__device__ inline f32 f16_to_f32(f16 x) {\n"
                              "    f32 y;\n"
@@ -55,10 +55,72 @@ static const char ATOMICS[] =
     "template <typename T> __device__ inline void min_atomically(T *p, T x) { atomicMin(p, x); }\n"
     "template <typename T> __device__ inline void max_atomically(T *p, T x) { atomicMax(p, x); }\n";
 
+static const char COPIES[] =
+    "// Inline PTX begins.\n"
+    "__device__ inline void start_copy(void *to, const void *from, bool reads) {\n"
+    "    asm volatile(\"cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;\"\n"
+    "        :: \"r\"(u32(__cvta_generic_to_shared(to))), \"l\"(from), \"r\"(reads ? 16 : 0)\n"
+    "        : \"memory\");\n"
+    "}\n"
+    "__device__ inline void end_batch() { asm volatile(\"cp.async.commit_group;\"); }\n"
+    "template <int batches> __device__ inline void await_all_but() {\n"
+    "    asm volatile(\"cp.async.wait_group %0;\" :: \"n\"(batches) : \"memory\");\n"
+    "}\n"
+    "// Inline PTX ends.\n";
+
+// A 16 by 16 product is two of the machine's, which are 8 columns wide.
+static const char MATRICES[] =
+    "// Inline PTX begins.\n"
+    "#define LDMATRIX(name, form) \\\n"
+    "    __device__ inline void name(u32 *to, const void *line) { \\\n"
+    "        asm volatile(\"ldmatrix.sync.aligned.m8n8.x4\" form \" {%0, %1, %2, %3}, [%4];\" \\\n"
+    "            : \"=r\"(to[0]), \"=r\"(to[1]), \"=r\"(to[2]), \"=r\"(to[3]) \\\n"
+    "            : \"r\"(u32(__cvta_generic_to_shared(line))) : \"memory\"); \\\n"
+    "    }\n"
+    "#define MMA(T) \\\n"
+    "    __device__ inline void mma_##T(f32 *c, const u32 *a, const u32 *b) { \\\n"
+    "        asm volatile(\"mma.sync.aligned.m16n8k16.row.col.f32.\" #T \".\" #T \".f32 \" \\\n"
+    "            \"{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};\" \\\n"
+    "            : \"+f\"(c[0]), \"+f\"(c[1]), \"+f\"(c[2]), \"+f\"(c[3]) \\\n"
+    "            : \"r\"(a[0]), \"r\"(a[1]), \"r\"(a[2]), \"r\"(a[3]), \"r\"(b[0]), \"r\"(b[1])); "
+    "\\\n"
+    "    }\n"
+    "LDMATRIX(ldmatrix, \".shared.b16\") LDMATRIX(ldmatrix_trans, \".trans.shared.b16\")\n"
+    "MMA(f16) MMA(bf16)\n"
+    "// Inline PTX ends.\n"
+    "\n"
+    "// A thread has two neighbouring elements of each 8 by 8 block.\n"
+    "typedef struct { u32 pairs[4]; } f16_matrix, bf16_matrix;\n"
+    "struct f32_matrix { f32 sums[8]; };\n"
+    "__device__ inline f32_matrix matrix_of(f32 x) { return {{x, x, x, x, x, x, x, x}}; }\n"
+    "#define LOAD(name, instruction) \\\n"
+    "    __device__ inline f16_matrix name(const f16 *line) { \\\n"
+    "        f16_matrix m; \\\n"
+    "        instruction(m.pairs, line); \\\n"
+    "        return m; \\\n"
+    "    }\n"
+    "#define PRODUCT(T) \\\n"
+    "    __device__ inline f32_matrix add_##T##_product(T##_matrix a, T##_matrix b, f32_matrix c) "
+    "{ \\\n"
+    "        mma_##T(c.sums, a.pairs, b.pairs); \\\n"
+    "        mma_##T(c.sums + 4, a.pairs, b.pairs + 2); \\\n"
+    "        return c; \\\n"
+    "    }\n"
+    "LOAD(load_matrix, ldmatrix) LOAD(load_transposed_matrix, ldmatrix_trans)\n"
+    "PRODUCT(f16) PRODUCT(bf16)\n"
+    "template <int pitch> __device__ inline void store_matrix(f32 *corner, f32_matrix m) {\n"
+    "    struct alignas(8) Pair { f32 x, y; };\n"
+    "    f32 *own = corner + threadIdx.x % 32 / 4 * pitch + threadIdx.x % 4 * 2;\n"
+    "    *(Pair *)own = {m.sums[0], m.sums[1]};\n"
+    "    *(Pair *)(own + 8 * pitch) = {m.sums[2], m.sums[3]};\n"
+    "    *(Pair *)(own + 8) = {m.sums[4], m.sums[5]};\n"
+    "    *(Pair *)(own + 8 * pitch + 8) = {m.sums[6], m.sums[7]};\n"
+    "}\n";
+
 const Dialect CUDA_C = {
     CPP_SYNTAX,
     .prelude = PRELUDE,
-    .helpers = {HALVES, VECTORS, EXCHANGE, ATOMICS, POPCOUNT},
+    .helpers = {HALVES, VECTORS, EXCHANGE, ATOMICS, POPCOUNT, [HELPER_COPIES] = COPIES, MATRICES},
     .long_suffix = "ll",
     .f32_function = {"", "f"},
     .entry = {"extern \"C\" __global__ void __launch_bounds__(", ") "},
@@ -75,5 +137,6 @@ const Dialect CUDA_C = {
     .shared = "__shared__",
     .barrier = "__syncthreads();",
     .failure = {"if (!*(volatile u32 *)status) atomicCAS(status, 0u, ", ");"},
+    .max_static_shared_bytes = DCGX_CUDA_STATIC_SHARED_BYTES,
     .max_direct_buffers = DCGX_CUDA_DIRECT_BUFFERS,
 };
