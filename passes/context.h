@@ -41,6 +41,7 @@
     X(FLATTENED,       "loops_flattened") \
     X(CONFINED,        "reducers_made_conditional") \
     X(PRODUCT_TILED,   "products_in_shared_tiles") \
+    X(MATRIX_UNITS,    "products_on_matrix_units") \
     X(STAGED,          "inputs_in_shared_tiles") \
     X(WIDENED,         "kernels_with_wide_accesses") \
     X(COPY_REMOVED,    "copies_removed") \

@@ -90,6 +90,13 @@ foreach(file ${case_files})
   endforeach()
 endforeach()
 
+# CUDA's default profile has no matrix units.
+foreach(profile h100 rtx3090)
+  add_test(NAME cases/half_products/${profile}
+           COMMAND ${on_cuda} ${DCG_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/cases/run --dcg ${dcg} --module cuda
+                   --flags=--profile=${profile} ${CMAKE_CURRENT_SOURCE_DIR}/cases/half_products.dcg)
+endforeach()
+
 # Each tests/AREA/test_NAME.py runs under pytest.
 file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(file ${python_tests})

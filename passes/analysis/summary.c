@@ -2,6 +2,7 @@
 #include "passes/analysis/summary.h"
 
 #include "passes/cost/cost.h"
+#include "passes/schedule/matrix_tiles.h"
 #include "passes/schedule/products.h"
 #include "passes/schedule/strips.h"
 
@@ -14,22 +15,41 @@ static void describe_indices(Text *text, const SymbolList *indices) {
     }
 }
 
-static void describe_product_tiles(Text *text, const ProductTiling *tiling) {
-    const Contraction *contraction = &tiling->products.items[0].contraction;
-    TileSide rows = tiling->sides[SIDE_ROWS];
-    TileSide columns = tiling->sides[SIDE_COLUMNS];
-    text_format(text, "groups over tiles of %d rows (", side_length(rows));
+static void describe_tiles(Text *text, const Contraction *contraction, int rows, int columns) {
+    text_format(text, "groups over tiles of %d rows (", rows);
     describe_indices(text, &contraction->sides[SIDE_ROWS]);
-    text_format(text, ") by %d columns (", side_length(columns));
+    text_format(text, ") by %d columns (", columns);
     describe_indices(text, &contraction->sides[SIDE_COLUMNS]);
     text_format(text, ")%s", contraction->batch.count > 0 ? " for each " : "");
     describe_indices(text, &contraction->batch);
+}
+
+static void describe_matrix_tiles(Text *text, const MatrixTiling *tiling) {
+    MatrixSide rows = tiling->sides[SIDE_ROWS];
+    MatrixSide columns = tiling->sides[SIDE_COLUMNS];
+    describe_tiles(text, &tiling->products.items[0].contraction, matrix_side_length(rows),
+                   matrix_side_length(columns));
+    text_format(
+        text,
+        "; matrix units, with %d by %d sums in each subgroup and %d stages of %d terms, because %s",
+        rows.block, columns.block, tiling->stages, tiling->slab_depth, tiling->reason);
+}
+
+static void describe_product_tiles(Text *text, const ProductTiling *tiling) {
+    TileSide rows = tiling->sides[SIDE_ROWS];
+    TileSide columns = tiling->sides[SIDE_COLUMNS];
+    describe_tiles(text, &tiling->products.items[0].contraction, side_length(rows),
+                   side_length(columns));
     text_format(text, "; %d by %d sums in each thread and %d terms at a time, because %s",
                 rows.block, columns.block, tiling->slab_depth, tiling->reason);
 }
 
 static const char *describe_loops(const Context *context, const Nest *nest) {
     Text text = {.arena = context->ir->arena};
+    if (nest->matrix_tiling) {
+        describe_matrix_tiles(&text, nest->matrix_tiling);
+        return text_string(&text);
+    }
     if (nest->product_tiling) {
         describe_product_tiles(&text, nest->product_tiling);
         return text_string(&text);

@@ -66,6 +66,7 @@ static Work estimate(const Estimator *estimator, const Nest *nest, Nest *chosen)
     }
     measure_traffic(estimator, nest, &work);
     consider_product_tiles(estimator, nest, chosen, &work);
+    consider_matrix_units(estimator, nest, chosen, &work);
     arena_clear(estimator->workspace);
     return work;
 }

@@ -18,6 +18,9 @@ void measure_traffic(const Estimator *estimator, const Nest *nest, Work *work);
 // tiles.
 void consider_product_tiles(const Estimator *estimator, const Nest *nest, Nest *chosen, Work *work);
 
+// The same, if its matrix units do better still.
+void consider_matrix_units(const Estimator *estimator, const Nest *nest, Nest *chosen, Work *work);
+
 // One evaluation of some expressions in lanes along an index, where those `known` cost nothing.
 double point_instructions(const Estimator *estimator, const ExprList *exprs, const Symbol *lane,
                           const ExprList *known);

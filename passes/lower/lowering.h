@@ -121,6 +121,7 @@ void emit_store(Lowering *lowering, const KernelBuffer *buffer, Value offset, Va
 void emit_wide_load(Lowering *lowering, const KernelBuffer *buffer, Value offset, int lanes,
                     Value *values);
 void lower_wide_read(Lowering *lowering, const Expr *read, int lanes, Value *values);
+Value emit_joined(Lowering *lowering, const Value *values, int lanes); // as stored
 void lower_wide_store(Lowering *lowering, const Expr *element, Value offset, int lanes,
                       const Value *values);
 
@@ -234,6 +235,7 @@ bool next_part_in_strips(Lowering *lowering, IndexLoop *loop);
 Value read_in_strip(Lowering *lowering, const Expr *read); // null unless it is part of a wide load
 void store_in_strip(Lowering *lowering, const Expr *element, Value value);
 
-// products.c and strips.c: a whole nest that has one of these forms.
+// matrix_tiles.c, products.c and strips.c: a whole nest that has one of these forms.
+void lower_matrix_tiles(Lowering *lowering);
 void lower_tiled_products(Lowering *lowering);
 void lower_nest_in_strips(Lowering *lowering);

@@ -86,8 +86,10 @@ static bool use_twins(const Shortener *shortener, Instruction *user, int first, 
 
 // For what gives the same result from operands of either width.
 static void shorten_operands(const Shortener *shortener, Instruction *user) {
-    if (user->op == OP_LOAD || user->op == OP_STORE || user->op == OP_ATOMIC ||
-        user->op == OP_CONVERT) {
+    if (user->source) {
+        use_twins(shortener, user, 1, 2);
+    }
+    if (user->buffer || user->op == OP_CONVERT) {
         use_twins(shortener, user, 0, 1);
     } else if (opcode_is(user->op, GIVES_BOOL)) {
         use_twins(shortener, user, 0, user->operand_count);

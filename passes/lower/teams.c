@@ -61,7 +61,7 @@ static int owner_of(const Lowering *lowering, const Expr *access, bool is_store)
 void note_access(Lowering *lowering, const KernelBuffer *buffer, const Expr *access,
                  bool is_store) {
     if (lowering->team.threads == 1 || lowering->nest->product_tiling ||
-        nest_is_sequential(lowering->nest)) {
+        lowering->nest->matrix_tiling || nest_is_sequential(lowering->nest)) {
         return;
     }
     int owner = owner_of(lowering, access, is_store);

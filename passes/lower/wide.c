@@ -38,11 +38,7 @@ void lower_wide_read(Lowering *lowering, const Expr *read, int lanes, Value *val
     }
 }
 
-void lower_wide_store(Lowering *lowering, const Expr *element, Value offset, int lanes,
-                      const Value *values) {
-    KernelBuffer *buffer = buffer_holding(lowering, element->tensor);
-    note_access(lowering, buffer, element, true);
-    buffer->is_written = true;
+Value emit_joined(Lowering *lowering, const Value *values, int lanes) {
     Value wide = with_lanes(lowering, to_stored(lowering, values[0]), lanes);
     for (int lane = 1; lane < lanes; lane++) {
         Value operands[] = {wide, to_stored(lowering, values[lane])};
@@ -51,5 +47,13 @@ void lower_wide_store(Lowering *lowering, const Expr *element, Value offset, int
         fuller->bits = (Bits)lane;
         wide = fuller;
     }
-    emit_store(lowering, buffer, offset, wide, NULL);
+    return wide;
+}
+
+void lower_wide_store(Lowering *lowering, const Expr *element, Value offset, int lanes,
+                      const Value *values) {
+    KernelBuffer *buffer = buffer_holding(lowering, element->tensor);
+    note_access(lowering, buffer, element, true);
+    buffer->is_written = true;
+    emit_store(lowering, buffer, offset, emit_joined(lowering, values, lanes), NULL);
 }

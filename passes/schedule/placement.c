@@ -186,6 +186,7 @@ ActionList schedule_graph(Context *context) {
         flatten_loops(context, nest);
         arrange_nest(context, &scheduler.estimator, nest);
         context->counts[DID_PRODUCT_TILED] += nest->product_tiling != NULL;
+        context->counts[DID_MATRIX_UNITS] += nest->matrix_tiling != NULL;
         confine_conditional_loops(context, nest);
         choose_strips(context, nest);
     }

@@ -67,6 +67,7 @@ typedef struct {
     double tasks;         // that could run side by side
 } Work;
 
+typedef struct MatrixTiling MatrixTiling;
 typedef struct ProductTiling ProductTiling;
 typedef struct Strips Strips;
 
@@ -89,6 +90,7 @@ typedef struct {
     int team_threads;           // a subgroup, or more as a group of their own; 0 for the largest
     Work work;
     // With groups, at most one of these may replace the plain way to run the grid.
+    const MatrixTiling *matrix_tiling;
     const ProductTiling *product_tiling;
     const Strips *strips;
 

@@ -2,6 +2,7 @@
 #include "passes/schedule/strips.h"
 
 #include "passes/cost/measures.h"
+#include "passes/schedule/alignment.h"
 
 #include <math.h>
 
@@ -123,52 +124,9 @@ static bool survey_sweep(Survey *survey, const Sweep *sweep) {
     return can;
 }
 
-static void require_multiple(Ir *ir, Strips *strips, const Poly *size) {
-    const Poly *rest = poly_apply(ir, OP_MODULO, size, poly_constant(ir, strips->length));
-    const Poly *is_multiple = poly_apply(ir, OP_EQUAL, rest, poly_constant(ir, 0));
-    strips->is_aligned = poly_apply(ir, OP_MIN, strips->is_aligned, is_multiple);
-}
-
-// The product of a term's factors that are sizes, with its coefficient; or of the others.
-static const Poly *part_of_term(Ir *ir, Term term, bool of_sizes) {
-    const Poly *part = poly_constant(ir, of_sizes ? term.coefficient : 1);
-    for (int i = 0; i < term.monomial->degree; i++) {
-        const Atom *atom = term.monomial->factors[i];
-        if ((atom->symbols->count == 0) == of_sizes) {
-            part = poly_multiply(ir, part, atom->alone);
-        }
-    }
-    return part;
-}
-
-// A row's start is a sum of strides, each times something that varies.
-static void require_aligned(Ir *ir, Strips *strips, const Poly *start) {
-    for (int i = 0; i < start->term_count; i++) {
-        const Poly *varying = part_of_term(ir, start->terms[i], false);
-        const Poly *stride = poly_constant(ir, 0);
-        for (int j = 0; j < start->term_count; j++) {
-            if (part_of_term(ir, start->terms[j], false) == varying) {
-                stride = poly_add(ir, stride, part_of_term(ir, start->terms[j], true));
-            }
-        }
-        require_multiple(ir, strips, stride);
-    }
-}
-
-static int64_t hint_of(const void *context, const Symbol *dimension) {
-    (void)context;
-    return dimension->hint;
-}
-
-// A chunk's extent is the lesser of its length and what is left.
-static void require_whole_strips(Ir *ir, Strips *strips, const Poly *extent) {
-    const Atom *atom = poly_as_atom(extent);
-    if (atom && atom->op == OP_MIN && !poly_is_size(extent)) {
-        require_whole_strips(ir, strips, atom->left);
-        require_whole_strips(ir, strips, atom->right);
-    } else {
-        require_aligned(ir, strips, extent);
-    }
+static void require_multiple(Ir *ir, Strips *strips, const Poly *poly) {
+    strips->is_aligned =
+        poly_apply(ir, OP_MIN, strips->is_aligned, is_multiple_of(ir, poly, strips->length));
 }
 
 // Whether strips of this length are allowed, and aligned at the usual sizes.
@@ -178,7 +136,7 @@ static bool align_strips(const Survey *survey, Strips *strips) {
     strips->is_aligned = poly_constant(ir, 1);
     FOR_EACH (index, survey->indices) {
         if (!nest->spread_index || nest->grid.count > 1) {
-            require_whole_strips(ir, strips, (*index)->extent);
+            require_multiple(ir, strips, (*index)->extent);
         }
     }
     FOR_EACH (wide, survey->accesses) {
@@ -187,14 +145,13 @@ static bool align_strips(const Survey *survey, Strips *strips) {
             return false;
         }
         const Poly *offset = flat_offset(ir, wide->access, wide->index);
-        require_aligned(ir, strips, poly_subtract(ir, offset, poly_symbol(ir, wide->index)));
+        require_multiple(ir, strips, poly_subtract(ir, offset, poly_symbol(ir, wide->index)));
         // Scratch has the same rows, though not all of them.
         if (nest->sweeps.count > 1 && nest_keeps_in_scratch(nest, tensor)) {
             require_multiple(ir, strips, tensor->shape[tensor->rank - 1]);
         }
     }
-    int64_t is_usually = 0;
-    return poly_evaluate(strips->is_aligned, hint_of, NULL, &is_usually) && is_usually;
+    return usually_holds(strips->is_aligned);
 }
 
 static bool leaves_threads_busy(const Target *target, const Survey *survey, int length) {
@@ -213,8 +170,8 @@ static bool leaves_threads_busy(const Target *target, const Survey *survey, int 
 }
 
 void choose_strips(Context *context, Nest *nest) {
-    if (!target_has_groups(context->target) || nest->spans.count > 0 || nest_is_sequential(nest) ||
-        (nest->spread_index && !nest_is_pointwise(nest))) {
+    if (!target_has_groups(context->target) || nest->matrix_tiling || nest->spans.count > 0 ||
+        nest_is_sequential(nest) || (nest->spread_index && !nest_is_pointwise(nest))) {
         return;
     }
     Survey survey = {.ir = context->ir, .nest = nest};

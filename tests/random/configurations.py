@@ -8,6 +8,7 @@ from scope import Dice
 # Hints steer fusion and scheduling, so large ones bring the plans for large sizes to small data.
 HINTS = (1, 3, 16, 64, 300, 1024, 5000, 100_000, 4_000_000)
 OLDER_CPUS = {"x86_64": ("x86-64", "x86-64", "x86-64-v3")}.get(platform.machine(), ())
+PROFILES = {"cuda": ("sm_75", "rtx3090", "h100", "h100")}  # the first has no matrix units
 
 LARGE_HINTS = (300, 1024, 1024, 5000, 100_000)
 USUALLY_HUGE = "NH"  # begins the name of a dimension that gets the largest hint, whatever the others get
@@ -22,6 +23,7 @@ class Configuration:
     level: int = 2
     device: str = "cpu"
     cpu: str = "native"
+    profile: str = ""  # of a GPU; empty for the default
     fixed: dict = field(default_factory=dict)
     hints: dict = field(default_factory=dict)
 
@@ -29,6 +31,7 @@ class Configuration:
         if self.is_reference:
             return "--device reference"
         words = [f"-O{self.level}", f"--cpu {self.cpu}" if self.device == "cpu" else f"--device {self.device}"]
+        words += [f"--profile {self.profile}"] if self.profile else []
         words += [f"--dim {name}={value}" for name, value in self.fixed.items()]
         return " ".join(words + [f"--hint {name}={value}" for name, value in self.hints.items()])
 
@@ -58,7 +61,8 @@ def _compiled(dice, kind, level, dimensions):
     }
     hints |= {name: max(HINTS) for name in dimensions if name.startswith(USUALLY_HUGE) and name not in fixed}
     cpu = dice.choice(OLDER_CPUS) if OLDER_CPUS and dice.chance(0.2) else "native"
-    return Configuration(level=level, device=kind.device, cpu=cpu, fixed=fixed, hints=hints)
+    profile = dice.choice(PROFILES[kind.device]) if kind.device in PROFILES else ""
+    return Configuration(level=level, device=kind.device, cpu=cpu, profile=profile, fixed=fixed, hints=hints)
 
 
 def configurations_for(seed, kind, dimensions):

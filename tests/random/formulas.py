@@ -26,9 +26,9 @@ def _awkward(dice, extent):
     return 0 if dice.chance(EMPTY_SHARE) else max(round(extent), 1)
 
 
-def sizes_for(scope, tensors, scale=1, **given):
+def sizes_for(scope, tensors, scale=1, unit=1, **given):
     """A size for each letter, such that the largest of `tensors`, as in "mk kn mn", has about the draft's budget of
-    elements times `scale`. Letters in `given` have those values."""
+    elements times `scale`. Letters in `given` have those values, and the others are multiples of `unit`."""
     dice, tensors = scope.dice, tensors.split()
     letters = list(dict.fromkeys("".join(tensors)))
     shares = {letter: dice.uniform(0.35, 1) for letter in letters if letter not in given}
@@ -41,7 +41,7 @@ def sizes_for(scope, tensors, scale=1, **given):
         if shares.keys() & set(tensor)
     )
     room = min(rooms)
-    values = given | {letter: _awkward(dice, math.exp(room * share)) for letter, share in shares.items()}
+    values = given | {letter: unit * _awkward(dice, math.exp(room * share) / unit) for letter, share in shares.items()}
     return {letter: size_of(scope, values[letter], 0.6 if letter in given else LITERAL_SHARE) for letter in letters}
 
 

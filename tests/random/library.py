@@ -94,6 +94,8 @@ class Dcg:
                 self._call(self.compiler.dcg_compiler_add_cpu, options, configuration.cpu.encode())
             else:
                 self._call(self.compiler.dcg_compiler_add_backend, options, configuration.device.encode())
+            if configuration.profile:
+                self._call(self.compiler.dcg_compiler_add_profile, options, configuration.profile.encode())
             for name, value in configuration.fixed.items():
                 self._call(self.compiler.dcg_compiler_fix_dimension, options, name.encode(), c.c_int64(value))
             for name, value in configuration.hints.items():

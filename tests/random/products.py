@@ -54,11 +54,11 @@ def _reader(tensor):
     return lambda scope, *indices: at(scope, tensor, *indices)
 
 
-def matrix_product(scope):
+def matrix_product(scope, element=None, unit=1):
     block, dice, batch = Block(scope), scope.dice, batch_sizes(scope)
-    element = dice.pick(OPERAND_TYPES)
+    element = element or dice.pick(OPERAND_TYPES)
     skinny = {dice.choice("mmnk"): dice.choice((1, 1, 2, 3, 5, 8))} if dice.chance(0.25) else {}
-    size = sizes_for(scope, "mk kn mn", 2 / scope.elements(batch), **skinny)
+    size = sizes_for(scope, "mk kn mn", 2 / scope.elements(batch), unit, **skinny)
     left = block.shuffled_operand(element, [*batch, size["m"], size["k"]], 0.25)
     shape = [*batch, size["m"], size["n"]]
     for _ in range(dice.choice((1, 1, 1, 1, 2))):
@@ -102,13 +102,14 @@ def product_chain(scope):
     return block.statements
 
 
-def convolution(scope):
+def convolution(scope, element=None, **channels):
     block, dice = Block(scope), scope.dice
-    element, is_depthwise, is_channels_last = dice.pick(OPERAND_TYPES), dice.chance(0.3), dice.chance(0.7)
+    element = element or dice.pick(OPERAND_TYPES)
+    is_depthwise, is_channels_last = not channels and dice.chance(0.3), dice.chance(0.7)
     window = dice.choice(((3, 3), (3, 3), (3, 3), (1, 1), (5, 5), (2, 2), (1, 7), (3, 1)))
     stride, dilation = dice.choice((1, 1, 1, 2)), dice.choice((1, 1, 1, 1, 2))
     edge = dice.choice(("zero", "zero", "zero", None, None, *EDGES))
-    size = sizes_for(scope, "bhwc bhwf cf", 4 / math.prod(window), b=dice.choice((1, 1, 2, 3)))
+    size = sizes_for(scope, "bhwc bhwf cf", 4 / math.prod(window), b=dice.choice((1, 1, 2, 3)), **channels)
     filters = size["c" if is_depthwise else "f"]
 
     def laid_out(batch, row, column, channel):
@@ -137,6 +138,14 @@ def convolution(scope):
     shape = laid_out(size["b"], extent(size["h"], window[0]), extent(size["w"], window[1]), filters)
     block.epilogue(block.define(widened(element), shape, make_value), element)
     return block.statements
+
+
+def half_product(scope):
+    """For a GPU's matrix units, and mostly with rows that are aligned for its copies."""
+    dice, element = scope.dice, scope.dice.choice(("f16", "bf16"))
+    if dice.chance(0.7):
+        return matrix_product(scope, element, dice.choice((1, 4, 8, 8, 8)))
+    return convolution(scope, element, **{letter: dice.choice((8, 16, 20, 24, 32, 40, 64)) for letter in "cf"})
 
 
 def _adjusted_scores(block, scores):

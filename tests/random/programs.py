@@ -33,6 +33,7 @@ OUTPUT_SHARES = {False: (0.15, 0.12), True: (0.04, 0.01)}
 TILED_ELEMENTS = {300: 1.5, 3000: 2.5, 12_000: 4, 40_000: 2.5, 150_000: 0.6}
 TILED_PATTERNS = {
     products.matrix_product: 6,
+    products.half_product: 3,
     products.constant_weights: 0.7,
     products.matrix_by_vector: 1,
     products.product_chain: 1,

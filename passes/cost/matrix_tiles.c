@@ -1,0 +1,271 @@
+// Costs a nest's contractions on matrix units, in tiles of every shape that fits, and takes the
+// best if it beats every other way to run the nest.
+#include "passes/schedule/matrix_tiles.h"
+
+#include "passes/cost/measures.h"
+
+#include <math.h>
+
+enum {
+    MOST_PRODUCTS = 2, // in one kernel
+    LONGEST_BLOCK = 4, // in matrices
+    DEEPEST_SLAB = 64,
+    MOST_STAGES = 4,
+    UNITS_IN_CORE = 4, // a subgroup uses one of them
+};
+
+// In 32-bit registers.
+enum {
+    CORE_REGISTERS = 65536,
+    MOST_REGISTERS = 255, // of a thread
+    OTHER_REGISTERS = 40, // that a thread needs for addresses and counters
+};
+
+// In instructions of one thread.
+enum {
+    COPY = 6,           // with its two addresses and its condition
+    COMPUTED_VALUE = 8, // finding it and putting it in shared memory, apart from its evaluation
+    RESULT = 4,         // its way through shared memory
+};
+
+// What a group waits, while others in its core may work.
+enum {
+    FETCH_NS = 500,  // for the last cache
+    BARRIER_NS = 40, // and for the first matrices after it
+    FINISH_NS = 500, // between the last product and the first store
+};
+
+typedef struct {
+    const Target *target;
+    double batches;
+    double extents[SIDE_COUNT];
+    double depths[MOST_PRODUCTS];
+    double fetches[MOST_PRODUCTS][SIDE_COUNT]; // the instructions for one value of a factor
+    double epilogue;                           // and for one point of the sweep
+} Problem;
+
+static double cost_factor(const Estimator *estimator, MatrixProduct *product, Side side) {
+    const Contraction *contraction = &product->contraction;
+    MatrixFactor *factor = &product->factors[side];
+    if (factor->copied) {
+        return (double)COPY / COPIED_RUN;
+    }
+    ExprList value = {&factor->value, 1, 1};
+    ExprList none = {0};
+    double along_depth = point_instructions(estimator, &value, LAST(contraction->depth), &none);
+    double along_side =
+        point_instructions(estimator, &value, LAST(contraction->sides[side]), &none);
+    factor->is_transposed = along_side < along_depth;
+    return COMPUTED_VALUE + fmin(along_depth, along_side);
+}
+
+static Problem pose_problem(const Estimator *estimator, const Sweep *sweep, MatrixTiling *tiling) {
+    const Contraction *first = &tiling->products.items[0].contraction;
+    Problem problem = {.target = estimator->target, .batches = expected_points(&first->batch)};
+    ExprList sums = {0};
+    for (int i = 0; i < tiling->products.count; i++) {
+        MatrixProduct *product = &tiling->products.items[i];
+        PUSH(estimator->workspace, sums, product->contraction.sum);
+        problem.depths[i] = expected_points(&product->contraction.depth);
+        for (Side side = 0; side < SIDE_COUNT; side++) {
+            problem.extents[side] = expected_points(&first->sides[side]);
+            problem.fetches[i][side] = cost_factor(estimator, product, side);
+        }
+    }
+    ExprList roots = sweep_roots(estimator->workspace, sweep);
+    problem.epilogue =
+        RESULT + point_instructions(estimator, &roots, LAST(first->sides[SIDE_COLUMNS]), &sums);
+    return problem;
+}
+
+// A tiling's sizes, for the arithmetic below.
+typedef struct {
+    double lengths[SIDE_COUNT];
+    double area;
+    double block_edges; // a block's rows and its columns
+    int subgroups;
+    int threads;
+    double shared_bytes;
+    double registers;
+} Shape;
+
+static Shape shape_of(const Target *target, const MatrixTiling *tiling) {
+    MatrixSide rows = tiling->sides[SIDE_ROWS];
+    MatrixSide columns = tiling->sides[SIDE_COLUMNS];
+    Shape shape = {.lengths = {matrix_side_length(rows), matrix_side_length(columns)},
+                   .block_edges = rows.block + columns.block,
+                   .subgroups = rows.subgroups * columns.subgroups};
+    shape.area = shape.lengths[SIDE_ROWS] * shape.lengths[SIDE_COLUMNS];
+    shape.threads = shape.subgroups * target->subgroup_threads;
+    double slab = (shape.lengths[SIDE_ROWS] + shape.lengths[SIDE_COLUMNS]) * tiling->slab_depth;
+    double sums = shape.area + (shape.lengths[SIDE_ROWS] * SUMS_PADDING);
+    shape.shared_bytes = fmax(slab * tiling->stages * FACTOR_BYTES,
+                              sums * tiling->products.count * type_bytes(TYPE_F32));
+    // The factors of two steps are held at once, two elements to a register.
+    double factors = shape.block_edges * target->matrix_unit.side / target->subgroup_threads;
+    shape.registers =
+        OTHER_REGISTERS + factors + (shape.area * tiling->products.count / shape.threads);
+    return shape;
+}
+
+// Every thread has a whole number of copies to make, and of results to finish.
+static bool fits(const Target *target, const MatrixTiling *tiling, Shape shape) {
+    double shortest = fmin(shape.lengths[SIDE_ROWS], shape.lengths[SIDE_COLUMNS]);
+    return shape.subgroups > 1 && shape.threads <= target->group_threads &&
+           shortest * tiling->slab_depth >= shape.threads * COPIED_RUN &&
+           shape.area >= shape.threads * RESULT_RUN && shape.registers <= MOST_REGISTERS &&
+           shape.shared_bytes <= (double)target_most_shared_bytes(target);
+}
+
+// The parts of a core work side by side, but get in each other's way a little.
+static double overlapped(const double *times, int count) {
+    double sum = 0;
+    for (int i = 0; i < count; i++) {
+        sum += times[i] * times[i] * times[i];
+    }
+    return cbrt(sum);
+}
+
+// For one slab of each of the groups in a core.
+static double slab_ns(const Problem *problem, const MatrixTiling *tiling, Shape shape, int product,
+                      double groups) {
+    const Target *target = problem->target;
+    double terms = groups * tiling->slab_depth;
+    double units_used = fmin(groups * shape.subgroups / UNITS_IN_CORE, 1);
+    double places = shape.lengths[SIDE_ROWS] + shape.lengths[SIDE_COLUMNS];
+    double instructions = 0;
+    bool is_copied = true;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        instructions += shape.lengths[side] * problem->fetches[product][side];
+        is_copied &= tiling->products.items[product].factors[side].copied != NULL;
+    }
+    double shared = places + (shape.subgroups * shape.block_edges);
+    double times[] = {
+        terms * shape.area / (target->matrix_unit.terms_per_ns * units_used),
+        terms * instructions / (target->core_operations_per_ns * units_used),
+        terms * shared * FACTOR_BYTES / target->core_cache_bytes_per_ns,
+        terms * places * FACTOR_BYTES / target->core_memory_bytes_per_ns,
+        (double)FETCH_NS / (is_copied ? tiling->stages - 1 : 1),
+    };
+    return overlapped(times, COUNT_OF(times)) + BARRIER_NS;
+}
+
+// For so many groups that run together in a core.
+static double wave_ns(const Problem *problem, const MatrixTiling *tiling, Shape shape,
+                      double groups) {
+    double time = FINISH_NS + (groups * shape.area * problem->epilogue /
+                               problem->target->core_operations_per_ns);
+    for (int i = 0; i < tiling->products.count; i++) {
+        double slabs = ceil(problem->depths[i] / tiling->slab_depth);
+        time += FETCH_NS + (slabs * slab_ns(problem, tiling, shape, i, groups));
+    }
+    return time;
+}
+
+// The time of the busiest core, as the instructions that would take as long.
+static Work tiled_work(const Problem *problem, const MatrixTiling *tiling, Shape shape, Work work) {
+    const Target *target = problem->target;
+    work.tasks = problem->batches;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        work.tasks *= ceil(problem->extents[side] / shape.lengths[side]);
+    }
+    double cores = fmin(fmax(work.tasks, 1), target->cores);
+    double tiles = ceil(fmax(work.tasks, 1) / cores);
+    double resident = fmin((double)target->core_shared_bytes / shape.shared_bytes,
+                           CORE_REGISTERS / (shape.registers * shape.threads));
+    resident = fmin(fmax(floor(resident), 1), tiles);
+    double rest = fmod(tiles, resident);
+    double time = floor(tiles / resident) * wave_ns(problem, tiling, shape, resident);
+    time += rest > 0 ? wave_ns(problem, tiling, shape, rest) : 0;
+    work.instructions = time * cores * target->core_operations_per_ns / native_lanes(target);
+    work.scratch_bytes = shape.shared_bytes;
+    return work;
+}
+
+typedef struct {
+    MatrixTiling tiling;
+    Work work;
+    double time_ns;
+} Best;
+
+static void try_pipelines(const Problem *problem, MatrixTiling tiling, Best *best) {
+    const Target *target = problem->target;
+    int shallowest = 2 * target->matrix_unit.side;
+    for (tiling.slab_depth = shallowest; tiling.slab_depth <= DEEPEST_SLAB;
+         tiling.slab_depth *= 2) {
+        for (tiling.stages = 2; tiling.stages <= MOST_STAGES; tiling.stages++) {
+            Shape shape = shape_of(target, &tiling);
+            if (!fits(target, &tiling, shape)) {
+                continue;
+            }
+            Work work = tiled_work(problem, &tiling, shape, best->work);
+            if (dispatch_ns(target, work) < best->time_ns) {
+                *best = (Best){tiling, work, dispatch_ns(target, work)};
+            }
+        }
+    }
+}
+
+// Tries every shape of this side and the later ones.
+static void try_sides(const Problem *problem, MatrixTiling tiling, Side side, Best *best) {
+    if (side == SIDE_COUNT) {
+        try_pipelines(problem, tiling, best);
+        return;
+    }
+    int unit = problem->target->matrix_unit.side;
+    for (int subgroups = 1; subgroups <= UNITS_IN_CORE; subgroups *= 2) {
+        for (int block = unit; block <= LONGEST_BLOCK * unit; block *= 2) {
+            tiling.sides[side] = (MatrixSide){subgroups, block};
+            try_sides(problem, tiling, side + 1, best);
+        }
+    }
+}
+
+static MatrixTiling gather_products(const Estimator *estimator, Arena *arena, const Sweep *sweep) {
+    Ir *ir = estimator->ir;
+    ContractionList found = find_contractions(ir, arena, estimator->inlined, sweep);
+    MatrixTiling tiling = {0};
+    FOR_EACH (contraction, found) {
+        MatrixProduct product = {.contraction = *contraction};
+        if (tiling.products.count == MOST_PRODUCTS ||
+            !contractions_match(found.items, contraction) ||
+            !fit_to_matrix_unit(ir, arena, estimator->target, estimator->inlined, &product)) {
+            return (MatrixTiling){0};
+        }
+        PUSH(arena, tiling.products, product);
+    }
+    return tiling;
+}
+
+static void record_tiling(const Estimator *estimator, Nest *nest, Best best, double other_ns) {
+    Arena *arena = estimator->ir->arena;
+    plan_wide_results(estimator->ir, nest->sweeps.items[0], &best.tiling);
+    best.tiling.reason =
+        arena_format(arena, "that takes %s, against %s without them",
+                     duration_string(arena, best.time_ns), duration_string(arena, other_ns));
+    nest->matrix_tiling = arena_copy(arena, &best.tiling, sizeof best.tiling);
+    nest->product_tiling = NULL;
+    nest->spread_index = NULL;
+    nest->lanes = (Map){0};
+    nest->task_is_thread = false;
+    nest->team_threads = shape_of(estimator->target, &best.tiling).threads;
+}
+
+void consider_matrix_units(const Estimator *estimator, const Nest *nest, Nest *chosen, Work *work) {
+    if (estimator->target->matrix_unit.side == 0 || !nest_is_pointwise(nest)) {
+        return;
+    }
+    Arena *arena = chosen ? estimator->ir->arena : estimator->workspace;
+    MatrixTiling tiling = gather_products(estimator, arena, nest->sweeps.items[0]);
+    if (tiling.products.count == 0) {
+        return;
+    }
+    Problem problem = pose_problem(estimator, nest->sweeps.items[0], &tiling);
+    double other_ns = dispatch_ns(estimator->target, *work);
+    Best best = {.work = *work, .time_ns = other_ns};
+    try_sides(&problem, tiling, SIDE_ROWS, &best);
+    *work = best.work;
+    if (chosen && best.time_ns < other_ns) {
+        record_tiling(estimator, chosen, best, other_ns);
+    }
+}

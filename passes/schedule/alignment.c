@@ -1,0 +1,69 @@
+// Conditions on sizes under which wide accesses are aligned.
+#include "passes/schedule/alignment.h"
+
+#include "passes/schedule/access.h"
+
+static const Poly *is_size_multiple_of(Ir *ir, const Poly *size, int length) {
+    const Poly *rest = poly_apply(ir, OP_MODULO, size, poly_constant(ir, length));
+    return poly_apply(ir, OP_EQUAL, rest, poly_constant(ir, 0));
+}
+
+// The product of a term's factors that are sizes, with its coefficient; or of the others.
+static const Poly *part_of_term(Ir *ir, Term term, bool of_sizes) {
+    const Poly *part = poly_constant(ir, of_sizes ? term.coefficient : 1);
+    for (int i = 0; i < term.monomial->degree; i++) {
+        const Atom *atom = term.monomial->factors[i];
+        if ((atom->symbols->count == 0) == of_sizes) {
+            part = poly_multiply(ir, part, atom->alone);
+        }
+    }
+    return part;
+}
+
+// A row's start is a sum of strides, each times something that varies.
+static const Poly *has_aligned_strides(Ir *ir, const Poly *start, int length) {
+    const Poly *holds = poly_constant(ir, 1);
+    for (int i = 0; i < start->term_count; i++) {
+        const Poly *varying = part_of_term(ir, start->terms[i], false);
+        const Poly *stride = poly_constant(ir, 0);
+        for (int j = 0; j < start->term_count; j++) {
+            if (part_of_term(ir, start->terms[j], false) == varying) {
+                stride = poly_add(ir, stride, part_of_term(ir, start->terms[j], true));
+            }
+        }
+        holds = poly_apply(ir, OP_MIN, holds, is_size_multiple_of(ir, stride, length));
+    }
+    return holds;
+}
+
+// A chunk's extent is the lesser of its length and what is left.
+const Poly *is_multiple_of(Ir *ir, const Poly *poly, int length) {
+    const Atom *atom = poly_as_atom(poly);
+    if (!atom || atom->op != OP_MIN || poly_is_size(poly)) {
+        return has_aligned_strides(ir, poly, length);
+    }
+    return poly_apply(ir, OP_MIN, is_multiple_of(ir, atom->left, length),
+                      is_multiple_of(ir, atom->right, length));
+}
+
+const Poly *has_whole_runs(Ir *ir, const Expr *access, const Symbol *index, int length) {
+    Layout layout = row_major_layout(ir, access->tensor);
+    const Poly *offset = read_offset(ir, access, &layout)->poly;
+    const Poly *step = offset ? poly_coefficient(ir, offset, index) : NULL;
+    if (!step || !poly_equals(step, 1) || expr_uses(read_guard(access), index)) {
+        return NULL;
+    }
+    return poly_apply(
+        ir, OP_MIN, is_multiple_of(ir, index->extent, length),
+        is_multiple_of(ir, poly_subtract(ir, offset, poly_symbol(ir, index)), length));
+}
+
+static int64_t hint_of(const void *context, const Symbol *dimension) {
+    (void)context;
+    return dimension->hint;
+}
+
+bool usually_holds(const Poly *condition) {
+    int64_t holds = 0;
+    return poly_evaluate(condition, hint_of, NULL, &holds) && holds;
+}
