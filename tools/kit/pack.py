@@ -50,7 +50,7 @@ def copy(files: list[Path], folder: Path) -> None:
 def copy_scripts(kit: Path, options: argparse.Namespace) -> None:
     here = Path(__file__).parent
     copy([here / name for name in ("check.py", "peers.py", "workloads.py", "README.md")] + [ROOT / "LICENSE"], kit)
-    copy([BENCH / name for name in ("suite.py", "workload.py", "first_set.py", "second_set.py")], kit / "bench")
+    copy([BENCH / "suite.py", BENCH / "workload.py", *BENCH.glob("*_set.py")], kit / "bench")
     copy([CASES / "run", *options.cases], kit / "cases")
     copy([Path(f"{options.dcg}-run")], kit / "bin")
 
