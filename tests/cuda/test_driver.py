@@ -76,7 +76,7 @@ def test_an_unfit_device_is_named(simulation, module, settings, words):
 
 
 def test_a_module_past_the_shared_memory_is_refused(simulation, module):
-    assert_fails(simulation.run(*mirror(simulation, module), max_shared_memory_per_block=8), "shared memory")
+    assert_fails(simulation.run(*mirror(simulation, module), max_shared_memory_per_block_optin=8), "shared memory")
 
 
 @pytest.mark.parametrize(
