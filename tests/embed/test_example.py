@@ -32,6 +32,13 @@ def test_only_the_c_library_is_needed(path):
     assert [name for name in others if not name.startswith("ld-linux")] == []
 
 
+def test_the_runtime_is_small(tmp_path):
+    if "CMAKE_BUILD_TYPE:STRING=Release" not in (BUILD / "CMakeCache.txt").read_text():
+        pytest.skip("only a release is built for size")
+    output_of("strip", RUNTIME, "-o", tmp_path / "stripped.so")
+    assert (tmp_path / "stripped.so").stat().st_size < 150 * 1024
+
+
 def test_the_exports_are_those_of_the_header():
     header = (ROOT / "runtime/include/dcg/runtime.h").read_text()
     declared = set(re.findall(r"^DCG_API [^(]*?(\w+)\(", header, re.M))
