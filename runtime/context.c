@@ -57,6 +57,7 @@ static dcg_context *new_context(const dcg_options *options) {
         return NULL;
     }
     context->options = options ? *options : dcgrt_default_options();
+    context->clock.read = dcgrt_system_time;
     pthread_mutex_init(&context->registry_lock, NULL);
     pthread_mutex_init(&context->device_lock, NULL);
     context->connection_count = count;

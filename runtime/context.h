@@ -1,6 +1,7 @@
 // What a context holds.
 #pragma once
 
+#include "runtime/clock.h"
 #include "runtime/queue.h"
 
 #include <pthread.h>
@@ -34,6 +35,7 @@ typedef struct {
 
 struct dcg_context {
     dcg_options options;
+    Clock clock;
     DeviceState *chosen_device; // null leaves the choice to each module
     _Atomic(uint64_t) last_serial;
 
@@ -44,6 +46,11 @@ struct dcg_context {
     int connection_count;
     Connection connections[];
 };
+
+// In nanoseconds, and never falling. All that the runtime does by the time goes by this.
+static inline int64_t dcgrt_now(const dcg_context *context) {
+    return context->clock.read(context->clock.state);
+}
 
 // Gives false if nothing is registered under the name.
 bool dcgrt_find_host_function(dcg_context *context, const char *name, HostFunction *found);

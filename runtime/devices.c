@@ -103,7 +103,7 @@ static dcg_status choose_named(dcg_context *context, DeviceChoice choice,
 dcg_status dcgrt_choose_device(dcg_context *context, const dcg_native_queue *queue,
                                dcg_error *error) {
     if (!queue) {
-        DeviceChoice choice = context->options.accelerator;
+        DeviceChoice choice = dcgrt_chosen_accelerator(&context->options);
         return choice.backend ? choose_named(context, choice, NULL, error) : DCG_OK;
     }
     TRY(choose_named(context, (DeviceChoice){queue->backend, 0}, queue, error));

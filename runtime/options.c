@@ -1,69 +1,52 @@
-// The table of options, and setting them from text.
+// The table of options, and setting and reading them by name.
 #include "runtime/options.h"
 
 #include "runtime/error.h"
+#include "runtime/option_text.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    dcg_option_info info;
-    const char *expected; // completes "it takes ..."
-    // Changes nothing if it gives false.
-    bool (*parse)(const char *text, dcg_options *options);
-} Option;
-
-static bool parse_count(const char *text, int most, int *count) {
-    if (!*text || text[strspn(text, "0123456789")]) {
-        return false;
-    }
-    long long value = strtoll(text, NULL, 10); // saturates
-    if (value > most) {
-        return false;
-    }
-    *count = (int)value;
-    return true;
-}
-
-static bool parse_threads(const char *text, dcg_options *options) {
-    return parse_count(text, MAX_THREADS, &options->threads);
-}
-
-static bool parse_accelerator(const char *text, dcg_options *options) {
-    static const char *const backends[] = {"cpu", "cuda", "metal", "vulkan", NULL};
-    if (strcmp(text, "auto") == 0) {
-        options->accelerator = (DeviceChoice){0};
-        return true;
-    }
-    size_t length = strcspn(text, ":");
-    int index = 0;
-    if (text[length] && !parse_count(text + length + 1, INT_MAX, &index)) {
-        return false;
-    }
-    for (const char *const *backend = backends; *backend; backend++) {
-        if (strlen(*backend) == length && strncmp(*backend, text, length) == 0) {
-            options->accelerator = (DeviceChoice){*backend, index};
-            return true;
-        }
-    }
-    return false;
-}
+// The start of a row. `choices` has commas between them, in the order of the field's enumeration.
+#define OPTION(key, field, kind, default_value, description)                                       \
+    CHOICE(key, field, kind, NULL, default_value, description)
+#define CHOICE(key, field, kind, choices, default_value, description)                              \
+    .info = {key, default_value, description, DCG_OPTION_##kind, choices},                         \
+    .offset = offsetof(dcg_options, field)
 
 static const Option option_table[] = {
-    {{"compute.default_accelerator", "auto",
-      "The device that runs modules. With auto, the best one that a module has code for."},
-     "auto, or cpu, cuda, metal or vulkan with an optional :index",
-     parse_accelerator},
-    {{"compute.threads", "0",
-      "The CPU threads that share a run. With 0, one for each core that the process may use."},
-     "a whole number from 0 to 4096",
-     parse_threads},
+    {CHOICE("compute.default_accelerator", accelerator, DEVICE, "auto,cpu,cuda,metal,vulkan",
+            "auto",
+            "The device that runs modules. With auto, the best one that a module has code for.")},
+    {OPTION(
+         "compute.threads", threads, COUNT, "0",
+         "The CPU threads that share a run. With 0, one for each core that the process may use."),
+     .most = MAX_THREADS},
 };
 
 enum { OPTION_COUNT = sizeof option_table / sizeof option_table[0] };
+_Static_assert(OPTION_COUNT <= 64, "each row needs a bit of `given`");
 
-static dcg_status fail_for_key(const char *key, dcg_error *error) {
+DeviceChoice dcgrt_chosen_accelerator(const dcg_options *options) {
+    static const char *const backends[] = {NULL, "cpu", "cuda", "metal", "vulkan"};
+    return (DeviceChoice){backends[options->accelerator % DEVICE_INDEX_STEP],
+                          (int)(options->accelerator / DEVICE_INDEX_STEP)};
+}
+
+static int64_t *field_of(const dcg_options *options, const Option *option) {
+    return (int64_t *)((char *)options + option->offset);
+}
+
+static Word whole(const char *text) {
+    return (Word){text, strlen(text)};
+}
+
+static dcg_status find_option(const char *key, const Option **option, dcg_error *error) {
+    for (*option = option_table; *option < option_table + OPTION_COUNT; ++*option) {
+        if (strcmp((*option)->info.key, key) == 0) {
+            return DCG_OK;
+        }
+    }
     dcgrt_set_error(error, DCG_ERROR_OPTION, "there is no option '%s'; the options are", key);
     for (size_t i = 0; i < OPTION_COUNT; i++) {
         dcgrt_append(error, "%s %s", i ? "," : "", option_table[i].info.key);
@@ -71,10 +54,20 @@ static dcg_status fail_for_key(const char *key, dcg_error *error) {
     return DCG_ERROR_OPTION;
 }
 
+static void apply_preset(dcg_options *options, int64_t preset) {
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        const Option *option = &option_table[i];
+        if (option->by_preset && !((options->given >> i) & 1)) {
+            dcgrt_parse_option(option, dcgrt_word_at(option->by_preset, preset),
+                               field_of(options, option));
+        }
+    }
+}
+
 dcg_options dcgrt_default_options(void) {
     dcg_options options = {0};
-    for (size_t i = 0; i < OPTION_COUNT; i++) {
-        option_table[i].parse(option_table[i].info.default_value, &options);
+    for (const Option *option = option_table; option < option_table + OPTION_COUNT; option++) {
+        dcgrt_parse_option(option, whole(option->info.default_value), field_of(&options, option));
     }
     return options;
 }
@@ -100,17 +93,38 @@ dcg_status dcg_options_set(dcg_options *options, const char *key, const char *va
     if (!options || !key || !value) {
         return FAIL_FOR_NULL(error, "set of options, key or value");
     }
-    for (const Option *option = option_table; option < option_table + OPTION_COUNT; option++) {
-        if (strcmp(option->info.key, key) != 0) {
-            continue;
-        }
-        if (!option->parse(value, options)) {
-            return FAIL(error, DCG_ERROR_OPTION, "option '%s' cannot be '%s': it takes %s", key,
-                        value, option->expected);
-        }
-        return DCG_OK;
+    const Option *option = NULL;
+    TRY(find_option(key, &option, error));
+    int64_t parsed = 0;
+    if (!dcgrt_parse_option(option, whole(value), &parsed)) {
+        dcgrt_set_error(error, DCG_ERROR_OPTION, "option '%s' cannot be '%s': it takes ", key,
+                        value);
+        dcgrt_append_option_form(error, option);
+        return DCG_ERROR_OPTION;
     }
-    return fail_for_key(key, error);
+    *field_of(options, option) = parsed;
+    options->given |= UINT64_C(1) << (option - option_table);
+    if (option->is_preset) {
+        apply_preset(options, parsed);
+    }
+    return DCG_OK;
+}
+
+dcg_status dcg_options_get(const dcg_options *options, const char *key, char *value, size_t size,
+                           dcg_error *error) {
+    if (!options || !key || !value) {
+        return FAIL_FOR_NULL(error, "set of options, key or value");
+    }
+    const Option *option = NULL;
+    TRY(find_option(key, &option, error));
+    dcg_error text = {0};
+    dcgrt_append_option_value(&text, option, *field_of(options, option));
+    size_t needed = strlen(text.message) + 1;
+    if (needed > size) {
+        return FAIL(error, DCG_ERROR_ARGUMENT, "the value of '%s' needs %zu bytes", key, needed);
+    }
+    memcpy(value, text.message, needed);
+    return DCG_OK;
 }
 
 void dcg_options_destroy(dcg_options *options) {

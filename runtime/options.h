@@ -3,17 +3,32 @@
 
 #include "runtime/include/dcg/runtime.h"
 
-// A documented limit. It only keeps a slip of the keyboard from exhausting the system.
-enum { MAX_THREADS = 4096 };
+enum {
+    // A documented limit. It only keeps a slip of the keyboard from exhausting the system.
+    MAX_THREADS = 4096,
+    // A decimal is held as this many times its value.
+    THOUSAND = 1000,
+    // A device is held as its place among the choices, plus this many times its index.
+    DEVICE_INDEX_STEP = 64,
+    NS_PER_MS = 1000000,
+};
+
+// As milliseconds this is 34 years, which can still be added to a time in nanoseconds.
+#define MAX_OPTION_VALUE (INT64_C(1) << 40)
+
+// Each option is an int64_t, in the form that option_text.h gives for its kind.
+struct dcg_options {
+    uint64_t given; // a bit for each row of the table that was set by name, which a preset spares
+
+    int64_t accelerator;
+    int64_t threads; // 0 for the cores that the process may use
+};
+
+dcg_options dcgrt_default_options(void);
 
 typedef struct {
     const char *backend; // null for the best that a module has code for
     int index;           // among that back end's devices
 } DeviceChoice;
 
-struct dcg_options {
-    DeviceChoice accelerator;
-    int threads; // 0 for the cores that the process may use
-};
-
-dcg_options dcgrt_default_options(void);
+DeviceChoice dcgrt_chosen_accelerator(const dcg_options *options);

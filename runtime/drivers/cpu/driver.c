@@ -65,7 +65,7 @@ static dcg_status connect_cpu(const dcg_options *options, const dcg_native_queue
     if (queue) {
         return FAIL(error, DCG_ERROR_ARGUMENT, "a CPU has no queues");
     }
-    int threads = options->threads ? options->threads : dcgrt_usable_cores();
+    int threads = options->threads ? (int)options->threads : dcgrt_usable_cores();
     Cpu *cpu = malloc(sizeof *cpu);
     Pool *pool = cpu ? dcgrt_create_pool(threads) : NULL;
     if (!pool) {

@@ -3,6 +3,7 @@
 // descheduled or could not be started: at most for a chunk that one has begun.
 #include "runtime/drivers/cpu/pool.h"
 
+#include "runtime/clock.h"
 #include "runtime/drivers/cpu/machine.h"
 
 #include <pthread.h>
@@ -11,7 +12,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     // Cores fetch cache lines in pairs, so data this far apart are never contended together.
@@ -56,12 +56,6 @@ struct Pool {
 
 // ---- Waiting
 
-static int64_t now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (now.tv_sec * INT64_C(1000000000)) + now.tv_nsec;
-}
-
 // A long wait gives way to any other thread that wants the core, which may be the one waited for.
 static bool spin_while(Member *member, State state) {
     int64_t start = 0;
@@ -73,7 +67,7 @@ static bool spin_while(Member *member, State state) {
             }
             relax();
         }
-        int64_t now = now_ns();
+        int64_t now = dcgrt_system_time(NULL);
         start = start ? start : now;
         last_promised = member->pool->promises > 0 || !last_promised ? now : last_promised;
         if (now - last_promised > SPIN_NS || now - start > PATIENT_SPIN_NS) {

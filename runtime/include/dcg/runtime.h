@@ -166,10 +166,23 @@ static inline dcg_tensor dcg_dim(int64_t value) {
 
 typedef struct dcg_options dcg_options;
 
+typedef enum dcg_option_kind {
+    DCG_OPTION_BOOLEAN = 0,  // true or false
+    DCG_OPTION_COUNT = 1,    // such as 16
+    DCG_OPTION_DECIMAL = 2,  // such as 1.5
+    DCG_OPTION_SIZE = 3,     // in bytes, or such as 4MiB
+    DCG_OPTION_DURATION = 4, // in milliseconds, or such as 5min
+    DCG_OPTION_CHOICE = 5,   // one of its choices
+    DCG_OPTION_SET = 6,      // some of its choices with commas between them, or all, or none
+    DCG_OPTION_DEVICE = 7,   // one of its choices, and perhaps an index, such as cuda:1
+} dcg_option_kind;
+
 typedef struct dcg_option_info {
     const char *key; // such as "compute.threads"
     const char *default_value;
     const char *description;
+    dcg_option_kind kind;
+    const char *choices; // with commas between them; null if its kind has none
 } dcg_option_info;
 
 DCG_API const dcg_option_info *dcg_option_at(size_t index);
@@ -178,6 +191,12 @@ DCG_API const dcg_option_info *dcg_option_at(size_t index);
 DCG_API dcg_status dcg_options_create(dcg_options **options, dcg_error *error);
 DCG_API dcg_status dcg_options_set(dcg_options *options, const char *key, const char *value,
                                    dcg_error *error);
+
+// Writes the value as text that dcg_options_set takes, with sizes in bytes and durations in
+// milliseconds. No value needs more than DCG_OPTION_VALUE_SIZE bytes.
+#define DCG_OPTION_VALUE_SIZE 256
+DCG_API dcg_status dcg_options_get(const dcg_options *options, const char *key, char *value,
+                                   size_t size, dcg_error *error);
 DCG_API void dcg_options_destroy(dcg_options *options);
 
 // ---- Contexts and devices
