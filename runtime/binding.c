@@ -4,8 +4,6 @@
 #include "runtime/error.h"
 #include "runtime/memory.h"
 
-#include <stdlib.h>
-
 static void destroy_binding(Binding *binding) {
     DeviceState *device = binding->graph->module->device;
     dcgrt_destroy_queue(binding->queue);
@@ -14,20 +12,20 @@ static void destroy_binding(Binding *binding) {
     dcgrt_release(device, &binding->staging.resident);
     dcgrt_release(device, &binding->window);
     dcgrt_destroy_shapes(&binding->shapes);
-    free(binding->staging.offsets);
-    free(binding->given);
-    free(binding->regions);
-    free(binding->holding);
-    free(binding->buffer_bytes);
-    free(binding->launches);
-    free(binding->host_functions);
-    free(binding->host_arguments);
-    free(binding->held_before_loop);
-    free(binding);
+    dcgrt_free(binding->staging.offsets);
+    dcgrt_free(binding->given);
+    dcgrt_free(binding->regions);
+    dcgrt_free(binding->holding);
+    dcgrt_free(binding->buffer_bytes);
+    dcgrt_free(binding->launches);
+    dcgrt_free(binding->host_functions);
+    dcgrt_free(binding->host_arguments);
+    dcgrt_free(binding->held_before_loop);
+    dcgrt_free(binding);
 }
 
-// The spare item keeps an empty array from looking like a failure.
-#define ALLOCATE(array, count) ((array) = calloc((count) + 1, sizeof *(array)))
+#define ALLOCATE(array, count)                                                                     \
+    ((array) = dcgrt_allocate(allocator_of(binding->graph->module), count, sizeof *(array)))
 
 static bool allocate_arrays(Binding *binding, const Records *plan) {
     return ALLOCATE(binding->staging.offsets, plan->buffers.count) &&
@@ -52,7 +50,7 @@ static dcg_status equip(Binding *binding, dcg_error *error) {
 }
 
 static dcg_status create_binding(const dcg_graph *graph, Binding **binding, dcg_error *error) {
-    *binding = calloc(1, sizeof **binding);
+    *binding = dcgrt_allocate(allocator_of(graph->module), 1, sizeof **binding);
     if (!*binding) {
         return FAIL_FOR_MEMORY(error);
     }

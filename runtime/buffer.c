@@ -6,7 +6,6 @@
 #include "runtime/memory.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 static dcg_status give_memory(dcg_buffer *buffer, void *handle, dcg_error *error) {
     if (!handle || buffer->bytes == 0) {
@@ -27,7 +26,7 @@ static dcg_status make_buffer(dcg_context *context, const dcg_device_info *devic
                               uint64_t bytes, dcg_buffer **made, dcg_error *error) {
     DeviceState *state = NULL;
     TRY(dcgrt_open_described_device(context, device, &state, error));
-    dcg_buffer *buffer = malloc(sizeof *buffer);
+    dcg_buffer *buffer = dcgrt_allocate(&context->options.allocator, 1, sizeof *buffer);
     if (!buffer) {
         return FAIL_FOR_MEMORY(error);
     }
@@ -64,7 +63,7 @@ dcg_status dcg_buffer_wrap(dcg_context *context, const dcg_device_info *device, 
 void dcg_buffer_destroy(dcg_buffer *buffer) {
     if (buffer) {
         dcgrt_release(buffer->device, &buffer->memory);
-        free(buffer);
+        dcgrt_free(buffer);
     }
 }
 

@@ -4,7 +4,6 @@
 #include "runtime/devices.h"
 #include "runtime/error.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct Registration {
@@ -24,7 +23,7 @@ static Registration *find_registration(const dcg_context *context, const char *n
 
 static Registration *add_registration(dcg_context *context, const char *name) {
     size_t name_size = strlen(name) + 1;
-    Registration *entry = malloc(sizeof *entry + name_size);
+    Registration *entry = dcgrt_allocate(&context->options.allocator, 1, sizeof *entry + name_size);
     if (entry) {
         memcpy(entry->name, name, name_size);
         entry->next = context->registry;
@@ -52,7 +51,8 @@ static dcg_context *new_context(const dcg_options *options) {
     while (dcgrt_drivers[count]) {
         count++;
     }
-    dcg_context *context = calloc(1, sizeof *context + ((size_t)count * sizeof(Connection)));
+    dcg_context *context = dcgrt_allocate(options ? &options->allocator : NULL, 1,
+                                          sizeof *context + ((size_t)count * sizeof(Connection)));
     if (!context) {
         return NULL;
     }
@@ -114,11 +114,11 @@ void dcg_context_destroy(dcg_context *context) {
     while (context->registry) {
         Registration *entry = context->registry;
         context->registry = entry->next;
-        free(entry);
+        dcgrt_free(entry);
     }
     pthread_mutex_destroy(&context->registry_lock);
     pthread_mutex_destroy(&context->device_lock);
-    free(context);
+    dcgrt_free(context);
 }
 
 dcg_status dcg_context_register(dcg_context *context, const char *name, dcg_host_function *function,

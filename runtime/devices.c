@@ -4,7 +4,6 @@
 #include "runtime/error.h"
 #include "runtime/memory.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // ---- Connections
@@ -26,7 +25,8 @@ static dcg_status connect_driver(dcg_context *context, Connection *connection,
                                  const dcg_native_queue *queue, dcg_error *error) {
     Platform *platform = NULL;
     TRY(connection->driver->connect(&context->options, queue, &platform, error));
-    DeviceState *states = calloc((size_t)platform->device_count, sizeof *states);
+    DeviceState *states =
+        dcgrt_allocate(&context->options.allocator, (size_t)platform->device_count, sizeof *states);
     if (!states) {
         connection->driver->disconnect(platform);
         return FAIL_FOR_MEMORY(error);
@@ -34,6 +34,7 @@ static dcg_status connect_driver(dcg_context *context, Connection *connection,
     for (int i = 0; i < platform->device_count; i++) {
         states[i].context = context;
         states[i].device = platform->devices[i];
+        states[i].device->allocator = &context->options.allocator;
         complete_info(states[i].device, i);
         pthread_mutex_init(&states[i].transfer_lock, NULL);
     }
@@ -67,7 +68,7 @@ void dcgrt_disconnect(Connection *connection) {
     if (connection->platform) {
         connection->driver->disconnect(connection->platform);
     }
-    free(connection->states);
+    dcgrt_free(connection->states);
 }
 
 // ---- A device that the caller names

@@ -1,7 +1,6 @@
 // Messages in a fixed buffer, so that reporting an error cannot itself fail.
 #include "runtime/error.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,8 +13,7 @@ static void end_with_ellipsis(char *message) {
     memset(message + end, '.', DCG_MESSAGE_SIZE - 1 - end);
 }
 
-__attribute__((format(printf, 2, 0))) static void append_list(dcg_error *error, const char *format,
-                                                              va_list arguments) {
+void dcgrt_append_list(dcg_error *error, const char *format, va_list arguments) {
     size_t used = strlen(error->message);
     size_t room = DCG_MESSAGE_SIZE - used;
     if (vsnprintf(error->message + used, room, format, arguments) >= (int)room) {
@@ -30,7 +28,7 @@ void dcgrt_set_error(dcg_error *error, dcg_status status, const char *format, ..
     *error = (dcg_error){.status = status};
     va_list arguments;
     va_start(arguments, format);
-    append_list(error, format, arguments);
+    dcgrt_append_list(error, format, arguments);
     va_end(arguments);
 }
 
@@ -40,6 +38,6 @@ void dcgrt_append(dcg_error *error, const char *format, ...) {
     }
     va_list arguments;
     va_start(arguments, format);
-    append_list(error, format, arguments);
+    dcgrt_append_list(error, format, arguments);
     va_end(arguments);
 }

@@ -6,12 +6,18 @@
 
 #include "runtime/include/dcg/runtime.h"
 
+#include <stdarg.h>
+
 __attribute__((cold, format(printf, 3, 4))) void
 dcgrt_set_error(dcg_error *error, dcg_status status, const char *format, ...);
 
 // Adds to the message. What does not fit is cut, between characters.
 __attribute__((cold, format(printf, 2, 3))) void dcgrt_append(dcg_error *error, const char *format,
                                                               ...);
+
+// The same, for an error that is not null.
+__attribute__((cold, format(printf, 2, 0))) void
+dcgrt_append_list(dcg_error *error, const char *format, va_list arguments);
 
 // Sets the error and gives its status, in a way that static analysis can follow.
 #define FAIL(error, status, ...) (dcgrt_set_error(error, status, __VA_ARGS__), status)

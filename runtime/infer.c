@@ -3,8 +3,6 @@
 #include "runtime/shapes.h"
 #include "runtime/sizes.h"
 
-#include <stdlib.h>
-
 // Leaves the caller's choice of memory alone.
 static void set_shape(dcg_tensor *argument, const TensorRecord *tensor, const int64_t *sizes) {
     argument->type = (dcg_type)tensor->type;
@@ -45,7 +43,8 @@ dcg_status dcg_infer_parameter(const dcg_graph *graph, size_t index, const int64
         TRY(dcgrt_check_dimension(graph, i, dimensions[i], error));
     }
     const Records *signature = &graph->signature;
-    int64_t *sizes = calloc(signature->sizes.count + 1, sizeof *sizes);
+    int64_t *sizes =
+        dcgrt_allocate(allocator_of(graph->module), signature->sizes.count, sizeof *sizes);
     if (!sizes) {
         return FAIL_FOR_MEMORY(error);
     }
@@ -59,6 +58,6 @@ dcg_status dcg_infer_parameter(const dcg_graph *graph, size_t index, const int64
     } else {
         status = dcgrt_fail_for_size(error, graph, &parameter->tensor, sizes, dimensions);
     }
-    free(sizes);
+    dcgrt_free(sizes);
     return status;
 }

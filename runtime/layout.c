@@ -6,8 +6,6 @@
 #include "runtime/report.h"
 #include "runtime/sizes.h"
 
-#include <stdlib.h>
-
 static dcg_status fail_for_disagreement(const Binding *binding, dcg_error *error) {
     return FAIL(error, DCG_ERROR_MODULE,
                 "the module is damaged: graph '%s' gives one buffer two sizes",
@@ -153,7 +151,8 @@ static dcg_status place_buffers(Binding *binding, Placement *placements, int64_t
                 (Placement){buffer->first_use, buffer->last_use, binding->buffer_bytes[i], 0};
         }
     }
-    int64_t packed_bytes = dcgrt_pack(placements, (uint32_t)plan->buffers.count);
+    int64_t packed_bytes =
+        dcgrt_pack(allocator_of(binding->graph->module), placements, (uint32_t)plan->buffers.count);
     if (packed_bytes < 0 || scratch_bytes > INT64_MAX - packed_bytes) {
         return fail_for_overflow(binding, "memory", error);
     }
@@ -179,12 +178,13 @@ dcg_status dcgrt_lay_out(Binding *binding, dcg_error *error) {
     TRY(check_repeats(binding, error));
     TRY(prepare_launches(binding, &scratch_bytes, error));
     TRY(reserve_window(binding, error));
-    Placement *placements = calloc(binding->graph->plan.buffers.count + 1, sizeof *placements);
+    Placement *placements = dcgrt_allocate(allocator_of(binding->graph->module),
+                                           binding->graph->plan.buffers.count, sizeof *placements);
     if (!placements) {
         return FAIL_FOR_MEMORY(error);
     }
     dcg_status status = place_buffers(binding, placements, scratch_bytes, error);
-    free(placements);
+    dcgrt_free(placements);
     if (status == DCG_OK) {
         binding->shapes.stage = STAGE_LAID_OUT;
     }

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -18,7 +17,8 @@ typedef struct Allocation {
 
 void *dcgrt_module_allocate(dcg_module *module, size_t count, size_t size) {
     // Counts are of records in the file, so the product is far from overflowing.
-    Allocation *allocation = calloc(1, sizeof *allocation + (count * size));
+    Allocation *allocation =
+        dcgrt_allocate(allocator_of(module), 1, sizeof *allocation + (count * size));
     if (!allocation) {
         return NULL;
     }
@@ -63,8 +63,8 @@ static dcg_status copy_bytes(dcg_module *module, const void *bytes, size_t size,
     if (size == 0) {
         return DCG_OK;
     }
-    void *copy = NULL;
-    if (posix_memalign(&copy, DCGX_ALIGNMENT, size) != 0) {
+    void *copy = dcgrt_allocate_aligned(allocator_of(module), size, DCGX_ALIGNMENT);
+    if (!copy) {
         return FAIL_FOR_MEMORY(error);
     }
     module->file = memcpy(copy, bytes, size);
@@ -74,8 +74,7 @@ static dcg_status copy_bytes(dcg_module *module, const void *bytes, size_t size,
 
 static dcg_status decode(dcg_module *module, const char *name, dcg_error *error) {
     TRY(dcgrt_read_sections(module, name, error));
-    uint64_t constant_bytes = module->file_bytes - module->header.constants_offset;
-    TRY(dcgrt_validate(&module->records, constant_bytes, name, error));
+    TRY(dcgrt_validate(module, name, error));
     if (!dcgrt_describe_module(module)) {
         return FAIL_FOR_MEMORY(error);
     }
@@ -85,7 +84,8 @@ static dcg_status decode(dcg_module *module, const char *name, dcg_error *error)
 // From the path if there is one, and otherwise from the bytes.
 static dcg_status load(dcg_context *context, const char *path, const void *bytes, size_t size,
                        dcg_module **loaded, dcg_error *error) {
-    dcg_module *module = calloc(1, sizeof *module);
+    dcg_module *module =
+        dcgrt_allocate(context ? &context->options.allocator : NULL, 1, sizeof *module);
     if (!module) {
         return FAIL_FOR_MEMORY(error);
     }
@@ -132,12 +132,13 @@ void dcg_module_destroy(dcg_module *module) {
     while (module->allocations) {
         Allocation *allocation = module->allocations;
         module->allocations = allocation->next;
-        free(allocation);
+        dcgrt_free(allocation);
     }
     if (module->is_mapped) {
         munmap((void *)module->file, module->file_bytes);
-    } else {
-        free((void *)module->file);
+    } else if (module->file) {
+        dcgrt_free_aligned(allocator_of(module), (void *)module->file, module->file_bytes,
+                           DCGX_ALIGNMENT);
     }
-    free(module);
+    dcgrt_free(module);
 }

@@ -58,13 +58,16 @@ struct dcg_module {
     Memory constants; // on a GPU
 };
 
+static inline const Allocator *allocator_of(const dcg_module *module) {
+    return module->context ? &module->context->options.allocator : NULL;
+}
+
 // Zeroed memory that lasts as long as the module, or null.
 void *dcgrt_module_allocate(dcg_module *module, size_t count, size_t size);
 
 // The stages of loading, in order. `name` is the module's, for messages.
 dcg_status dcgrt_read_sections(dcg_module *module, const char *name, dcg_error *error);
-dcg_status dcgrt_validate(const Records *records, uint64_t constant_bytes, const char *name,
-                          dcg_error *error);
+dcg_status dcgrt_validate(const dcg_module *module, const char *name, dcg_error *error);
 bool dcgrt_describe_module(dcg_module *module); // gives false if memory runs out
 dcg_status dcgrt_place_module(dcg_module *module, const char *name, dcg_error *error);
 

@@ -80,7 +80,7 @@ dcg_status dcg_options_create(dcg_options **options, dcg_error *error) {
     if (!options) {
         return FAIL_FOR_NULL(error, "place for the options");
     }
-    *options = malloc(sizeof **options);
+    *options = dcgrt_allocate(NULL, 1, sizeof **options);
     if (!*options) {
         return FAIL_FOR_MEMORY(error);
     }
@@ -128,5 +128,5 @@ dcg_status dcg_options_get(const dcg_options *options, const char *key, char *va
 }
 
 void dcg_options_destroy(dcg_options *options) {
-    free(options);
+    dcgrt_free(options);
 }

@@ -1,7 +1,8 @@
 // The values of the options.
 #pragma once
 
-#include "runtime/include/dcg/runtime.h"
+#include "runtime/allocator.h"
+#include "runtime/log.h"
 
 enum {
     // A documented limit. It only keeps a slip of the keyboard from exhausting the system.
@@ -18,6 +19,8 @@ enum {
 
 // Each option is an int64_t, in the form that option_text.h gives for its kind.
 struct dcg_options {
+    Allocator allocator;
+    Log log;
     uint64_t given; // a bit for each row of the table that was set by name, which a preset spares
 
     int64_t accelerator;

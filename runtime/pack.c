@@ -125,21 +125,21 @@ static int64_t sweep(Packer *packer, const Event *events, size_t event_count, Pl
     return total;
 }
 
-int64_t dcgrt_pack(Placement *items, uint32_t count) {
+int64_t dcgrt_pack(const Allocator *allocator, Placement *items, uint32_t count) {
     size_t node_count = (size_t)count + 1;
     Packer packer = {.first_leaf = 1};
     while (packer.first_leaf < node_count) {
         packer.first_leaf *= 2;
     }
-    packer.nodes = calloc(node_count, sizeof *packer.nodes);
-    packer.gaps = calloc(2 * packer.first_leaf, sizeof *packer.gaps);
-    Event *events = calloc(2 * node_count, sizeof *events);
+    packer.nodes = dcgrt_allocate(allocator, node_count, sizeof *packer.nodes);
+    packer.gaps = dcgrt_allocate(allocator, 2 * packer.first_leaf, sizeof *packer.gaps);
+    Event *events = dcgrt_allocate(allocator, 2 * node_count, sizeof *events);
     int64_t total = -1;
     if (packer.nodes && packer.gaps && events) {
         total = sweep(&packer, events, list_events(items, count, events), items);
     }
-    free(events);
-    free(packer.gaps);
-    free(packer.nodes);
+    dcgrt_free(events);
+    dcgrt_free(packer.gaps);
+    dcgrt_free(packer.nodes);
     return total;
 }

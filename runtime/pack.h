@@ -1,8 +1,7 @@
 // Packing temporaries into one allocation by their lifetimes.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "runtime/allocator.h"
 
 typedef struct {
     int32_t first_use;
@@ -14,4 +13,4 @@ typedef struct {
 // Gives each item an offset that is a multiple of DCGX_ALIGNMENT, so that two which are in use at
 // once do not overlap, in O(n log n) time. Gives the bytes that they span, or -1 if memory runs out
 // or that number overflows.
-int64_t dcgrt_pack(Placement *items, uint32_t count);
+int64_t dcgrt_pack(const Allocator *allocator, Placement *items, uint32_t count);

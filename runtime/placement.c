@@ -77,6 +77,9 @@ static dcg_status try_variant(Search *search, DeviceState *state, size_t variant
     if (status != DCG_OK && search->error && (!search->is_refused || status != DCG_ERROR_DEVICE)) {
         *search->error = reason;
     }
+    if (status == DCG_ERROR_DEVICE) {
+        dcgrt_log(&state->context->options.log, DCG_LOG_WARNING, "%s", reason.message);
+    }
     search->is_refused |= status != DCG_OK;
     return status;
 }
@@ -161,6 +164,10 @@ dcg_status dcgrt_place_module(dcg_module *module, const char *name, dcg_error *e
         explain_lack_of_code(module, name, error);
     }
     TRY(status);
+    const dcg_module_info *info = &module->info;
+    dcgrt_log(&module->context->options.log, DCG_LOG_INFO,
+              "%s runs on %s (%s:%d), with its code for %s", name, info->device->device_name,
+              info->device->backend, info->device->index, info->variant->name);
     TRY(upload_constants(module, error));
     return prepare_graphs(module, error);
 }

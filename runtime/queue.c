@@ -5,18 +5,19 @@
 #include "runtime/memory.h"
 #include "runtime/replay.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // Room for a full batch of launches of the usual kind.
 enum { USUAL_LAUNCH_OPERANDS = 8 };
 
 static dcg_status equip(Queue *queue, dcg_error *error) {
+    const Allocator *allocator = queue->device->device->allocator;
     LaunchList *pending = &queue->pending;
-    pending->launches = malloc(MAX_BATCH_LAUNCHES * sizeof *pending->launches);
-    pending->regions = malloc(queue->operand_capacity * sizeof *pending->regions);
-    pending->accesses = malloc(queue->operand_capacity * sizeof *pending->accesses);
-    pending->words = malloc(queue->operand_capacity * sizeof *pending->words);
+    pending->launches = dcgrt_allocate(allocator, MAX_BATCH_LAUNCHES, sizeof *pending->launches);
+    pending->regions = dcgrt_allocate(allocator, queue->operand_capacity, sizeof *pending->regions);
+    pending->accesses =
+        dcgrt_allocate(allocator, queue->operand_capacity, sizeof *pending->accesses);
+    pending->words = dcgrt_allocate(allocator, queue->operand_capacity, sizeof *pending->words);
     if (!pending->launches || !pending->regions || !pending->accesses || !pending->words) {
         return FAIL_FOR_MEMORY(error);
     }
@@ -31,7 +32,7 @@ static dcg_status equip(Queue *queue, dcg_error *error) {
 
 dcg_status dcgrt_create_queue(DeviceState *device, const Program *program, size_t most_operands,
                               Queue **queue, dcg_error *error) {
-    *queue = malloc(sizeof **queue);
+    *queue = dcgrt_allocate(device->device->allocator, 1, sizeof **queue);
     if (!*queue) {
         return FAIL_FOR_MEMORY(error);
     }
@@ -58,11 +59,11 @@ void dcgrt_destroy_queue(Queue *queue) {
         queue->driver->destroy_stream(queue->stream);
     }
     dcgrt_release(queue->device, &queue->status);
-    free(queue->pending.launches);
-    free(queue->pending.regions);
-    free(queue->pending.accesses);
-    free(queue->pending.words);
-    free(queue);
+    dcgrt_free(queue->pending.launches);
+    dcgrt_free(queue->pending.regions);
+    dcgrt_free(queue->pending.accesses);
+    dcgrt_free(queue->pending.words);
+    dcgrt_free(queue);
 }
 
 // ---- Submitting

@@ -7,7 +7,6 @@
 #include "runtime/memory.h"
 #include "runtime/order.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // For each queue. A run with more batches than this records some of them every time.
@@ -63,7 +62,7 @@ static void destroy_replay(Queue *queue, Replay *replay) {
         queue->driver->discard(queue->stream, replay->recording);
     }
     dcgrt_release(queue->device, &replay->tables);
-    free(replay);
+    dcgrt_free(replay);
 }
 
 static void *copy_to(char **room, const void *items, size_t bytes) {
@@ -72,15 +71,17 @@ static void *copy_to(char **room, const void *items, size_t bytes) {
 }
 
 // The replay and all its arrays are one allocation, in falling order of alignment.
-static Replay *copy_batch(const LaunchList *pending, const LaunchSet *predecessors) {
+static Replay *copy_batch(const Queue *queue, const LaunchSet *predecessors) {
+    const LaunchList *pending = &queue->pending;
     size_t launch_bytes = pending->launch_count * sizeof(Launch);
     size_t set_bytes = pending->launch_count * sizeof(LaunchSet);
     size_t region_bytes = pending->region_count * sizeof(Region);
     size_t word_bytes = pending->word_count * sizeof(uint64_t);
     size_t place_bytes = dcgrt_count_predecessors(pending, predecessors) * sizeof(uint32_t);
     size_t access_bytes = pending->region_count * sizeof(Access);
-    Replay *replay = malloc(sizeof *replay + launch_bytes + set_bytes + region_bytes + word_bytes +
-                            place_bytes + access_bytes);
+    Replay *replay = dcgrt_allocate(queue->device->device->allocator, 1,
+                                    sizeof *replay + launch_bytes + set_bytes + region_bytes +
+                                        word_bytes + place_bytes + access_bytes);
     if (!replay) {
         return NULL;
     }
@@ -202,7 +203,7 @@ static dcg_status record_pending(Queue *queue, Batch *batch, Replay **recorded, 
     if (replay) {
         take_values(replay, &queue->pending);
     } else {
-        replay = copy_batch(&queue->pending, predecessors);
+        replay = copy_batch(queue, predecessors);
     }
     if (!replay) {
         return FAIL_FOR_MEMORY(error);

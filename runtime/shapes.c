@@ -5,15 +5,16 @@
 #include "runtime/sizes.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 bool dcgrt_create_shapes(const dcg_graph *graph, Shapes *shapes) {
     const Records *signature = &graph->signature;
     size_t count = signature->dimensions.count + signature->sizes.count + graph->plan.sizes.count +
                    signature->parameters.count;
-    *shapes = (Shapes){.dimensions = calloc(count + 1, sizeof(int64_t)),
-                       .checked = calloc(signature->parameters.count + 1, sizeof(dcg_tensor))};
+    *shapes =
+        (Shapes){.dimensions = dcgrt_allocate(allocator_of(graph->module), count, sizeof(int64_t)),
+                 .checked = dcgrt_allocate(allocator_of(graph->module), signature->parameters.count,
+                                           sizeof(dcg_tensor))};
     if (!shapes->dimensions || !shapes->checked) {
         dcgrt_destroy_shapes(shapes);
         return false;
@@ -25,8 +26,8 @@ bool dcgrt_create_shapes(const dcg_graph *graph, Shapes *shapes) {
 }
 
 void dcgrt_destroy_shapes(Shapes *shapes) {
-    free(shapes->dimensions);
-    free(shapes->checked);
+    dcgrt_free(shapes->dimensions);
+    dcgrt_free(shapes->checked);
     *shapes = (Shapes){0};
 }
 

@@ -4,7 +4,6 @@
 #include "runtime/module.h"
 #include "runtime/sizes.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -326,16 +325,18 @@ static bool is_valid_module(Validator *validator, const Records *whole) {
     return true;
 }
 
-dcg_status dcgrt_validate(const Records *records, uint64_t constant_bytes, const char *name,
-                          dcg_error *error) {
+dcg_status dcgrt_validate(const dcg_module *module, const char *name, dcg_error *error) {
+    const Records *records = &module->records;
+    uint64_t constant_bytes = module->file_bytes - module->header.constants_offset;
     Validator validator = {.records = *records, .constant_bytes = constant_bytes};
-    int64_t *constant_sizes = calloc(records->sizes.count + 1, sizeof *constant_sizes);
+    int64_t *constant_sizes =
+        dcgrt_allocate(allocator_of(module), records->sizes.count, sizeof *constant_sizes);
     if (!constant_sizes) {
         return FAIL_FOR_MEMORY(error);
     }
     validator.constant_sizes = constant_sizes;
     bool is_valid = is_valid_module(&validator, records);
-    free(constant_sizes);
+    dcgrt_free(constant_sizes);
     if (!is_valid) {
         return FAIL(error, DCG_ERROR_MODULE, "%s is damaged: its section '%s' is inconsistent",
                     name, validator.subject);

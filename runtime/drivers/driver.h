@@ -19,7 +19,8 @@ typedef struct Driver Driver;
 // A driver's own record of a device begins with this. Finding the device fills it in.
 typedef struct {
     const Driver *driver;
-    dcg_device_info info; // up to `registry_id`, a CPU's `threads`, and `is_software`
+    const Allocator *allocator; // the options'; the runtime sets it after `connect`
+    dcg_device_info info;       // up to `registry_id`, a CPU's `threads`, and `is_software`
 
     // Of a GPU. With those of `info`, these are the limits that modules and launches are held to.
     int64_t max_groups;       // in one launch

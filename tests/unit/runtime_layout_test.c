@@ -89,7 +89,7 @@ static void items_in_use_together_are_apart(void **state) {
             items[i].last_use = items[i].first_use + (int32_t)random_below(&seed, 8);
             items[i].bytes = random_below(&seed, 8) ? random_below(&seed, 3000) : 0;
         }
-        int64_t total = dcgrt_pack(items, count);
+        int64_t total = dcgrt_pack(NULL, items, count);
         for (uint32_t i = 0; i < count; i++) {
             assert_int_equal(items[i].offset % DCGX_ALIGNMENT, 0);
             assert_in_range(items[i].offset, 0, total - items[i].bytes);
@@ -107,21 +107,21 @@ static void a_long_chain_needs_room_for_two(void **state) {
     for (int i = 0; i < COUNT; i++) {
         items[i] = (Placement){i, i + 1, 1000, 0};
     }
-    assert_int_equal(dcgrt_pack(items, COUNT), 2048);
+    assert_int_equal(dcgrt_pack(NULL, items, COUNT), 2048);
 }
 
 static void neighbouring_gaps_join(void **state) {
     (void)state;
     Placement items[] = {{0, 0, 256, 0}, {0, 0, 128, 0}, {0, 1, 64, 0}, {1, 1, 384, 0}};
-    assert_int_equal(dcgrt_pack(items, 4), 448);
+    assert_int_equal(dcgrt_pack(NULL, items, 4), 448);
 }
 
 static void a_total_that_overflows_is_refused(void **state) {
     (void)state;
     Placement items[] = {{0, 0, INT64_C(1) << 62, 0}, {1, 1, INT64_C(1) << 62, 0}};
-    assert_int_equal(dcgrt_pack(items, 2), INT64_C(1) << 62);
+    assert_int_equal(dcgrt_pack(NULL, items, 2), INT64_C(1) << 62);
     items[0].last_use = 1;
-    assert_int_equal(dcgrt_pack(items, 2), -1);
+    assert_int_equal(dcgrt_pack(NULL, items, 2), -1);
 }
 
 int main(void) {

@@ -169,7 +169,7 @@ static void affinity_limits_the_cores(void **state) {
 }
 
 static int create_pool(void **state) {
-    *state = dcgrt_create_pool(THREADS);
+    *state = dcgrt_create_pool(NULL, THREADS);
     return *state ? 0 : -1;
 }
 

@@ -66,10 +66,10 @@ static dcg_status connect_cpu(const dcg_options *options, const dcg_native_queue
         return FAIL(error, DCG_ERROR_ARGUMENT, "a CPU has no queues");
     }
     int threads = options->threads ? (int)options->threads : dcgrt_usable_cores();
-    Cpu *cpu = malloc(sizeof *cpu);
-    Pool *pool = cpu ? dcgrt_create_pool(threads) : NULL;
+    Cpu *cpu = dcgrt_allocate(&options->allocator, 1, sizeof *cpu);
+    Pool *pool = cpu ? dcgrt_create_pool(&options->allocator, threads) : NULL;
     if (!pool) {
-        free(cpu);
+        dcgrt_free(cpu);
         return FAIL_FOR_MEMORY(error);
     }
     cpu->pool = pool;
@@ -86,7 +86,7 @@ static dcg_status connect_cpu(const dcg_options *options, const dcg_native_queue
 static void disconnect_cpu(Platform *platform) {
     Cpu *cpu = (Cpu *)platform->devices[0];
     dcgrt_destroy_pool(cpu->pool);
-    free(cpu);
+    dcgrt_free(cpu);
 }
 
 // The CPU is always ready, and is its own stream, since a batch is over when `submit` returns.
@@ -133,16 +133,20 @@ static dcg_status wrap_memory(Device *device, void *handle, Memory *memory, dcg_
     return DCG_OK;
 }
 
+static size_t alignment_for(size_t bytes) {
+    return bytes >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : DCGX_ALIGNMENT;
+}
+
 static dcg_status allocate_memory(Device *device, MemoryKind kind, Memory *memory,
                                   dcg_error *error) {
     (void)kind;
     size_t bytes = memory->bytes;
-    bool is_large = bytes >= HUGE_PAGE_BYTES;
-    if (posix_memalign(&memory->backing, is_large ? HUGE_PAGE_BYTES : DCGX_ALIGNMENT, bytes) != 0) {
+    memory->backing = dcgrt_allocate_aligned(device->allocator, bytes, alignment_for(bytes));
+    if (!memory->backing) {
         return FAIL_FOR_MEMORY(error);
     }
 #ifdef MADV_HUGEPAGE
-    if (is_large) {
+    if (bytes >= HUGE_PAGE_BYTES) {
         madvise(memory->backing, bytes - (bytes % HUGE_PAGE_BYTES), MADV_HUGEPAGE);
     }
 #endif
@@ -150,8 +154,10 @@ static dcg_status allocate_memory(Device *device, MemoryKind kind, Memory *memor
 }
 
 static void release_memory(Device *device, Memory *memory) {
-    (void)device;
-    free(memory->backing);
+    if (memory->backing) { // else it is the application's
+        dcgrt_free_aligned(device->allocator, memory->backing, memory->bytes,
+                           alignment_for(memory->bytes));
+    }
 }
 
 // ---- Launches

@@ -45,6 +45,8 @@ typedef struct {
 } Member;
 
 struct Pool {
+    const Allocator *allocator;
+    size_t bytes;
     _Atomic(bool) is_busy; // with a job, whose caller owns all that is not atomic
     int started;           // members, the first included
     _Alignas(APART_BYTES) _Atomic(int) promises; // see dcgrt_begin_jobs
@@ -187,11 +189,13 @@ static void start_workers(Pool *pool, int threads) {
     }
 }
 
-Pool *dcgrt_create_pool(int threads) {
+Pool *dcgrt_create_pool(const Allocator *allocator, int threads) {
     size_t bytes = sizeof(Pool) + ((size_t)threads * sizeof(Member));
-    Pool *pool = aligned_alloc(APART_BYTES, bytes);
+    Pool *pool = dcgrt_allocate_aligned(allocator, bytes, APART_BYTES);
     if (pool) {
         memset(pool, 0, bytes);
+        pool->allocator = allocator;
+        pool->bytes = bytes;
         pool->started = 1;
     }
     return pool;
@@ -207,7 +211,7 @@ void dcgrt_destroy_pool(Pool *pool) {
         pthread_cond_destroy(&member->changed);
         pthread_mutex_destroy(&member->lock);
     }
-    free(pool);
+    dcgrt_free_aligned(pool->allocator, pool, pool->bytes, APART_BYTES);
 }
 
 // ---- Running a job

@@ -1,8 +1,7 @@
 // The thread pool: shares out a range of tasks between the caller and some workers.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "runtime/allocator.h"
 
 typedef struct Pool Pool;
 
@@ -18,7 +17,7 @@ typedef struct {
 
 // `threads` counts the caller. Workers start when a job first needs them, in the floating-point
 // mode of the thread that brings it. Gives null if memory runs out.
-Pool *dcgrt_create_pool(int threads);
+Pool *dcgrt_create_pool(const Allocator *allocator, int threads);
 void dcgrt_destroy_pool(Pool *pool);
 
 // Between these two, threads that wait stay awake much longer: for another's last task, and through

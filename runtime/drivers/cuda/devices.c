@@ -16,6 +16,7 @@ _Static_assert(sizeof FAMILIES / sizeof *FAMILIES + 2 <= MAX_FAMILIES, "with its
 
 typedef struct {
     Platform platform;
+    const Allocator *allocator;
     void *library;
     Cuda cuda;
     Gpu *gpus;
@@ -125,8 +126,9 @@ static dcg_status find_gpus(CudaPlatform *self, const dcg_native_queue *queue, d
     int count = 0;
     TRY(start_cuda(self, &count, error));
     count = queue ? 1 : count;
-    self->gpus = calloc((size_t)count, sizeof *self->gpus);
-    self->platform.devices = (Device **)calloc((size_t)count, sizeof(Device *));
+    self->gpus = dcgrt_allocate(self->allocator, (size_t)count, sizeof *self->gpus);
+    self->platform.devices =
+        (Device **)dcgrt_allocate(self->allocator, (size_t)count, sizeof(Device *));
     if (!self->gpus || !self->platform.devices) {
         return FAIL_FOR_MEMORY(error);
     }
@@ -143,18 +145,18 @@ void dcgrt_cuda_disconnect(Platform *platform) {
     if (self->library) {
         dlclose(self->library);
     }
-    free((void *)platform->devices);
-    free(self->gpus);
-    free(self);
+    dcgrt_free((void *)platform->devices);
+    dcgrt_free(self->gpus);
+    dcgrt_free(self);
 }
 
 dcg_status dcgrt_cuda_connect(const dcg_options *options, const dcg_native_queue *queue,
                               Platform **platform, dcg_error *error) {
-    (void)options;
-    CudaPlatform *self = calloc(1, sizeof *self);
+    CudaPlatform *self = dcgrt_allocate(&options->allocator, 1, sizeof *self);
     if (!self) {
         return FAIL_FOR_MEMORY(error);
     }
+    self->allocator = &options->allocator;
     dcg_status status = find_gpus(self, queue, error);
     if (status != DCG_OK) {
         dcgrt_cuda_disconnect(&self->platform);

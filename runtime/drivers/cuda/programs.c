@@ -2,8 +2,6 @@
 #include "runtime/drivers/cuda/gpu.h"
 #include "runtime/format/gpu_abi.h"
 
-#include <stdlib.h>
-
 // A loaded program is an array of these, one for each kernel.
 typedef struct {
     CUfunction function;
@@ -94,12 +92,13 @@ void dcgrt_cuda_unload(Device *device, Program *program) {
         }
         leave(gpu, DCG_OK);
     }
-    free(all);
+    dcgrt_free(all);
     program->loaded = NULL;
 }
 
 dcg_status dcgrt_cuda_load(Device *device, Program *program, dcg_error *error) {
-    program->loaded = calloc(program->kernel_count, sizeof(LoadedKernel));
+    program->loaded =
+        dcgrt_allocate(device->allocator, program->kernel_count, sizeof(LoadedKernel));
     if (!program->loaded) {
         return FAIL_FOR_MEMORY(error);
     }

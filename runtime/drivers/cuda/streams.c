@@ -2,7 +2,6 @@
 // so independent launches overlap, and a replay costs one call.
 #include "runtime/drivers/cuda/gpu.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // One launch alone starts sooner without a graph, and has nothing to keep up to date.
@@ -164,7 +163,8 @@ static CUresult update_or_build_graph(const Gpu *gpu, const Batch *batch, Record
 dcg_status dcgrt_cuda_record(Stream *stream, const Batch *batch, Recording **recording,
                              dcg_error *error) {
     if (!*recording) {
-        *recording = calloc(1, sizeof **recording + batch->launch_count * sizeof(CUgraphNode));
+        *recording = dcgrt_allocate(stream->gpu->device.allocator, 1,
+                                    sizeof **recording + batch->launch_count * sizeof(CUgraphNode));
         if (!*recording) {
             return FAIL_FOR_MEMORY(error);
         }
@@ -183,7 +183,7 @@ void dcgrt_cuda_discard(Stream *stream, Recording *recording) {
         destroy_graph(stream->gpu->cuda, recording);
         leave(stream->gpu, DCG_OK);
     }
-    free(recording);
+    dcgrt_free(recording);
 }
 
 // ---- Streams
@@ -204,14 +204,14 @@ static dcg_status open_stream(Stream *stream, dcg_error *error) {
 
 dcg_status dcgrt_cuda_create_stream(Device *device, Stream **stream, dcg_error *error) {
     const Gpu *gpu = (const Gpu *)device;
-    Stream *created = malloc(sizeof *created);
+    Stream *created = dcgrt_allocate(device->allocator, 1, sizeof *created);
     if (!created) {
         return FAIL_FOR_MEMORY(error);
     }
     *created = (Stream){.gpu = gpu, .handle = gpu->application_stream};
     dcg_status status = open_stream(created, error);
     if (status != DCG_OK) {
-        free(created);
+        dcgrt_free(created);
         return status;
     }
     *stream = created;
@@ -227,7 +227,7 @@ void dcgrt_cuda_destroy_stream(Stream *stream) {
         }
         leave(gpu, DCG_OK);
     }
-    free(stream);
+    dcgrt_free(stream);
 }
 
 static CUresult start_batch(const Stream *stream, const Batch *batch, const Recording *recording) {

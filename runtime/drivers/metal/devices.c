@@ -4,11 +4,11 @@
 #include "runtime/error.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     Platform platform;
+    const Allocator *allocator;
     Framework metal;
 } MetalPlatform;
 
@@ -95,11 +95,13 @@ static dcg_status add_device(MetalPlatform *platform, Object *object, Object *qu
                              dcg_error *error) {
     const Framework *metal = &platform->metal;
     const char *name = SEND(metal, SEND(metal, object, name), text);
-    Gpu *gpu = calloc(1, sizeof *gpu);
-    if (!gpu || !(gpu->name = strdup(name ? name : "Metal device"))) {
-        free(gpu);
+    name = name ? name : "Metal device";
+    size_t name_size = strlen(name) + 1;
+    Gpu *gpu = dcgrt_allocate(platform->allocator, 1, sizeof *gpu + name_size);
+    if (!gpu) {
         return FAIL_FOR_MEMORY(error);
     }
+    gpu->name = memcpy(gpu + 1, name, name_size);
     gpu->metal = metal;
     gpu->object = SEND(metal, object, retain);
     gpu->given_queue = queue;
@@ -122,7 +124,8 @@ static dcg_status add_device(MetalPlatform *platform, Object *object, Object *qu
 // ---- All of them
 
 static dcg_status make_room(MetalPlatform *platform, uint64_t device_count, dcg_error *error) {
-    platform->platform = (Platform){.devices = (Device **)calloc(device_count, sizeof(Device *))};
+    platform->platform = (Platform){
+        .devices = (Device **)dcgrt_allocate(platform->allocator, device_count, sizeof(Device *))};
     return platform->platform.devices ? DCG_OK : FAIL_FOR_MEMORY(error);
 }
 
@@ -172,21 +175,20 @@ void dcgrt_metal_disconnect(Platform *platform) {
     for (int i = 0; i < platform->device_count; i++) {
         Gpu *gpu = (Gpu *)platform->devices[i];
         release_object(metal, gpu->object);
-        free(gpu->name);
-        free(gpu);
+        dcgrt_free(gpu);
     }
     dcgrt_metal_close_framework(metal);
-    free((void *)platform->devices);
-    free(platform);
+    dcgrt_free((void *)platform->devices);
+    dcgrt_free(platform);
 }
 
 dcg_status dcgrt_metal_connect(const dcg_options *options, const dcg_native_queue *queue,
                                Platform **platform, dcg_error *error) {
-    (void)options;
-    MetalPlatform *made = calloc(1, sizeof *made);
+    MetalPlatform *made = dcgrt_allocate(&options->allocator, 1, sizeof *made);
     if (!made) {
         return FAIL_FOR_MEMORY(error);
     }
+    made->allocator = &options->allocator;
     dcg_status status = dcgrt_metal_open_framework(&made->metal, error);
     if (status == DCG_OK) {
         void *pool = begin_pool(&made->metal);

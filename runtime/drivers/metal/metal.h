@@ -10,7 +10,7 @@ typedef struct {
     Device device;
     const Framework *metal;
     Object *object;
-    char *name;
+    const char *name; // follows this record
     const char *families[KNOWN_FAMILY_COUNT + 1];
     Object *given_queue; // the application's, or null
 

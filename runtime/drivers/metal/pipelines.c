@@ -149,17 +149,18 @@ void dcgrt_metal_unload(Device *device, Program *program) {
     for (uint32_t i = 0; i < program->kernel_count; i++) {
         release_object(((Gpu *)device)->metal, pipelines[i]);
     }
-    free(program->loaded);
+    dcgrt_free(program->loaded);
     program->loaded = NULL;
 }
 
 dcg_status dcgrt_metal_load(Device *device, Program *program, dcg_error *error) {
     const Gpu *gpu = (Gpu *)device;
-    Object **pipelines = (Object **)calloc(program->kernel_count, sizeof(Object *));
-    Entry *entries = calloc(program->kernel_count, sizeof *entries);
+    Object **pipelines =
+        (Object **)dcgrt_allocate(device->allocator, program->kernel_count, sizeof(Object *));
+    Entry *entries = dcgrt_allocate(device->allocator, program->kernel_count, sizeof *entries);
     if (!pipelines || !entries) {
-        free((void *)pipelines);
-        free(entries);
+        dcgrt_free((void *)pipelines);
+        dcgrt_free(entries);
         return FAIL_FOR_MEMORY(error);
     }
     program->loaded = (void *)pipelines;
@@ -171,7 +172,7 @@ dcg_status dcgrt_metal_load(Device *device, Program *program, dcg_error *error) 
     void *pool = begin_pool(gpu->metal);
     dcg_status status = make_pipelines(gpu, entries, program->kernel_count, error);
     end_pool(gpu->metal, pool);
-    free(entries);
+    dcgrt_free(entries);
     if (status != DCG_OK) {
         dcgrt_metal_unload(device, program);
     }

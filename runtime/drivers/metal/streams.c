@@ -6,15 +6,13 @@
 
 #include "runtime/error.h"
 
-#include <stdlib.h>
-
 struct Stream {
     const Gpu *gpu;
     Object *in_flight; // a command buffer, retained from `submit` to `wait`
 };
 
 dcg_status dcgrt_metal_create_stream(Device *device, Stream **stream, dcg_error *error) {
-    *stream = malloc(sizeof **stream);
+    *stream = dcgrt_allocate(device->allocator, 1, sizeof **stream);
     if (!*stream) {
         return FAIL_FOR_MEMORY(error);
     }
@@ -23,7 +21,7 @@ dcg_status dcgrt_metal_create_stream(Device *device, Stream **stream, dcg_error 
 }
 
 void dcgrt_metal_destroy_stream(Stream *stream) {
-    free(stream);
+    dcgrt_free(stream);
 }
 
 bool dcgrt_metal_takes_table(const KernelRecord *kernel) {

@@ -2,7 +2,6 @@
 #include "runtime/drivers/vulkan/vulkan.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 // By minor version.
@@ -43,7 +42,7 @@ static dcg_status ask_for_extensions(const Gpu *gpu, Extensions *extensions, dcg
     uint32_t count = 0;
     TRY(check(call->vkEnumerateDeviceExtensionProperties(gpu->physical, NULL, &count, NULL),
               "list a device's extensions", error));
-    VkExtensionProperties *all = calloc(count + 1, sizeof *all);
+    VkExtensionProperties *all = dcgrt_allocate(gpu->device.allocator, count, sizeof *all);
     if (!all) {
         return FAIL_FOR_MEMORY(error);
     }
@@ -57,7 +56,7 @@ static dcg_status ask_for_extensions(const Gpu *gpu, Extensions *extensions, dcg
         .has_subgroup_sizes = is_recent || is_listed(all, count, "VK_EXT_subgroup_size_control"),
         .has_buffer_limit = is_recent || is_listed(all, count, "VK_KHR_maintenance4"),
     };
-    free(all);
+    dcgrt_free(all);
     return check(result, "list a device's extensions", error);
 }
 

@@ -1,13 +1,12 @@
 // Opening a device: its queue, its functions, and what all of its pipelines share.
 #include "runtime/drivers/vulkan/vulkan.h"
 
-#include <stdlib.h>
-
 // The application's family must be able to compute. Otherwise the first that can is taken.
 static dcg_status choose_queue_family(Gpu *gpu, dcg_error *error) {
     uint32_t count = 0;
     gpu->instance->vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical, &count, NULL);
-    VkQueueFamilyProperties *families = calloc(count + 1, sizeof *families);
+    VkQueueFamilyProperties *families =
+        dcgrt_allocate(gpu->device.allocator, count, sizeof *families);
     if (!families) {
         return FAIL_FOR_MEMORY(error);
     }
@@ -16,7 +15,7 @@ static dcg_status choose_queue_family(Gpu *gpu, dcg_error *error) {
     while (family < count && !(families[family].queueFlags & VK_QUEUE_COMPUTE_BIT)) {
         family++;
     }
-    free(families);
+    dcgrt_free(families);
     if (gpu->is_borrowed && (family >= count || family != gpu->queue_family)) {
         return FAIL(error, DCG_ERROR_ARGUMENT, "%s has no queue family %u that can compute",
                     gpu->properties.deviceName, gpu->queue_family);

@@ -2,8 +2,6 @@
 // cannot edit one, so it is submitted again as it is until something changes, and then rewritten.
 #include "runtime/drivers/vulkan/vulkan.h"
 
-#include <stdlib.h>
-
 struct Stream {
     Gpu *gpu;
     VkCommandPool pool; // its own, since a pool may be used by one thread at a time
@@ -14,7 +12,7 @@ static void destroy_stream(Stream *stream) {
     const Gpu *gpu = stream->gpu;
     gpu->call.vkDestroyFence(gpu->handle, stream->fence, NULL);
     gpu->call.vkDestroyCommandPool(gpu->handle, stream->pool, NULL);
-    free(stream);
+    dcgrt_free(stream);
 }
 
 // A call that fails leaves its result undefined, so the stream gets each only once it exists.
@@ -39,7 +37,7 @@ static dcg_status equip_stream(Stream *stream, dcg_error *error) {
 }
 
 static dcg_status create_stream(Device *device, Stream **stream, dcg_error *error) {
-    Stream *made = calloc(1, sizeof *made);
+    Stream *made = dcgrt_allocate(device->allocator, 1, sizeof *made);
     if (!made) {
         return FAIL_FOR_MEMORY(error);
     }

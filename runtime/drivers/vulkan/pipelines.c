@@ -24,8 +24,9 @@ static int compare_offsets(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-static Pipelines *list_distinct(const Program *program) {
-    Pipelines *list = calloc(1, sizeof *list + (program->kernel_count * sizeof(Pipeline)));
+static Pipelines *list_distinct(const Device *device, const Program *program) {
+    Pipelines *list = dcgrt_allocate(device->allocator, 1,
+                                     sizeof *list + (program->kernel_count * sizeof(Pipeline)));
     if (!list) {
         return NULL;
     }
@@ -86,12 +87,12 @@ void dcgrt_vulkan_unload(Device *device, Program *program) {
     for (uint32_t i = 0; i < list->count; i++) {
         gpu->call.vkDestroyPipeline(gpu->handle, list->items[i].handle, NULL);
     }
-    free(list);
+    dcgrt_free(list);
     program->loaded = NULL;
 }
 
 dcg_status dcgrt_vulkan_load(Device *device, Program *program, dcg_error *error) {
-    Pipelines *list = list_distinct(program);
+    Pipelines *list = list_distinct(device, program);
     if (!list) {
         return FAIL_FOR_MEMORY(error);
     }

@@ -2,10 +2,10 @@
 #include "runtime/drivers/vulkan/vulkan.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 
 typedef struct {
     Platform platform;
+    const Allocator *allocator;
     void *library;
     struct {
         VULKAN_LOADER_FUNCTIONS(AS_FUNCTION_POINTER)
@@ -40,15 +40,17 @@ static dcg_status create_instance(Vulkan *vulkan, dcg_error *error) {
 static dcg_status add_devices(Vulkan *vulkan, const VkPhysicalDevice *physicals, uint32_t count,
                               Gpu prototype, dcg_error *error) {
     Platform *platform = &vulkan->platform;
-    if (!(platform->devices = (Device **)calloc(count, sizeof(Device *)))) {
+    if (!(platform->devices =
+              (Device **)dcgrt_allocate(vulkan->allocator, count, sizeof(Device *)))) {
         return FAIL_FOR_MEMORY(error);
     }
     for (uint32_t i = 0; i < count; i++) {
-        Gpu *gpu = malloc(sizeof *gpu);
+        Gpu *gpu = dcgrt_allocate(vulkan->allocator, 1, sizeof *gpu);
         if (!gpu) {
             return FAIL_FOR_MEMORY(error);
         }
         *gpu = prototype;
+        gpu->device.allocator = vulkan->allocator;
         gpu->instance = &vulkan->call;
         gpu->physical = physicals[i];
         platform->devices[platform->device_count++] = &gpu->device;
@@ -70,13 +72,14 @@ static dcg_status list_devices(Vulkan *vulkan, VkPhysicalDevice *physicals, uint
 static dcg_status add_all_devices(Vulkan *vulkan, dcg_error *error) {
     uint32_t count = 0;
     TRY(list_devices(vulkan, NULL, &count, error));
-    VkPhysicalDevice *physicals = (VkPhysicalDevice *)calloc(count, sizeof *physicals);
+    VkPhysicalDevice *physicals =
+        (VkPhysicalDevice *)dcgrt_allocate(vulkan->allocator, count, sizeof *physicals);
     dcg_status status =
         physicals ? list_devices(vulkan, physicals, &count, error) : FAIL_FOR_MEMORY(error);
     if (status == DCG_OK) {
         status = add_devices(vulkan, physicals, count, (Gpu){0}, error);
     }
-    free((void *)physicals);
+    dcgrt_free((void *)physicals);
     return status;
 }
 
@@ -109,29 +112,29 @@ static dcg_status start(Vulkan *vulkan, const dcg_native_queue *queue, dcg_error
 void dcgrt_vulkan_disconnect(Platform *platform) {
     Vulkan *vulkan = (Vulkan *)platform;
     for (int i = 0; i < platform->device_count; i++) {
-        free(platform->devices[i]);
+        dcgrt_free(platform->devices[i]);
     }
-    free((void *)platform->devices);
+    dcgrt_free((void *)platform->devices);
     if (vulkan->owns_instance) {
         vulkan->loader.vkDestroyInstance(vulkan->instance, NULL);
     }
     if (vulkan->library) {
         dlclose(vulkan->library);
     }
-    free(vulkan);
+    dcgrt_free(vulkan);
 }
 
 dcg_status dcgrt_vulkan_connect(const dcg_options *options, const dcg_native_queue *queue,
                                 Platform **platform, dcg_error *error) {
-    (void)options;
     if (queue && !(queue->instance && queue->physical_device && queue->device && queue->queue)) {
         return FAIL(error, DCG_ERROR_ARGUMENT,
                     "a Vulkan queue needs all of instance, physical_device, device and queue");
     }
-    Vulkan *vulkan = calloc(1, sizeof *vulkan);
+    Vulkan *vulkan = dcgrt_allocate(&options->allocator, 1, sizeof *vulkan);
     if (!vulkan) {
         return FAIL_FOR_MEMORY(error);
     }
+    vulkan->allocator = &options->allocator;
     dcg_status status = start(vulkan, queue, error);
     if (status != DCG_OK) {
         dcgrt_vulkan_disconnect(&vulkan->platform);

@@ -199,6 +199,31 @@ DCG_API dcg_status dcg_options_get(const dcg_options *options, const char *key, 
                                    size_t size, dcg_error *error);
 DCG_API void dcg_options_destroy(dcg_options *options);
 
+// Gives memory whose address is a multiple of `alignment`, a power of two, or null if there is
+// none. `bytes` is above 0. The block is released with the same two numbers.
+typedef void *dcg_allocate_function(void *user_data, size_t bytes, size_t alignment);
+typedef void dcg_release_function(void *user_data, void *memory, size_t bytes, size_t alignment);
+
+// A context with these options, and all that is made on it, gets its host memory from these two.
+// Any thread may call them, and several may at once, until the context is destroyed.
+DCG_API dcg_status dcg_options_set_allocator(dcg_options *options, dcg_allocate_function *allocate,
+                                             dcg_release_function *release, void *user_data,
+                                             dcg_error *error);
+
+typedef enum dcg_log_level {
+    DCG_LOG_WARNING = 1, // something is amiss, but the call goes on
+    DCG_LOG_INFO = 2,    // a choice that was made, such as a module's device
+    DCG_LOG_DEBUG = 3,   // detail that an option asked for
+} dcg_log_level;
+
+// The message is UTF-8 with no line end after it, and lasts for the call. Any thread may call it,
+// and several may at once. It must not call the runtime.
+typedef void dcg_log_function(void *user_data, dcg_log_level level, const char *message);
+
+// With null, the default, nothing is logged.
+DCG_API dcg_status dcg_options_set_log(dcg_options *options, dcg_log_function *function,
+                                       void *user_data, dcg_error *error);
+
 // ---- Contexts and devices
 
 // Holds the devices, their threads and the host functions. Threads may share one.
