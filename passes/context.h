@@ -20,6 +20,7 @@
     X(UNORDERED,       "updates_unordered") \
     X(RUNNING_MAXIMUM, "running_maxima_formed") \
     X(ESTIMATED,       "roots_estimated") \
+    X(INVERTED,        "sums_inverted") \
     X(MULTIPLY_ADD,    "multiply_adds_formed") \
     X(NARROWED,        "tensors_narrowed") \
     X(STEPS_JOINED,    "repeats_unrolled") \
@@ -34,6 +35,7 @@
     X(PANEL,           "kernels_in_panels") \
     X(PACKED,          "operands_packed") \
     X(CONSTANT_PACKED, "constants_packed") \
+    X(DEPTH_BLOCKED,   "depths_blocked") \
     X(UNROLLED_GRID,   "kernels_unrolled") \
     X(SHARED_LOOP,     "kernels_with_shared_loops") \
     X(CHANNELS,        "channels_merged") \

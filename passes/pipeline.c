@@ -25,6 +25,7 @@ static const struct {
     {"forming running maxima", form_running_maxima, OPTIMIZE_FULLY},
     {"estimating reciprocal roots", estimate_reciprocal_roots, OPTIMIZE_FULLY},
     {"forming multiply-adds", form_multiply_adds, OPTIMIZE_CHAINS},
+    {"inverting sums", invert_sums, OPTIMIZE_FULLY},
     {"naming factors", name_factors, OPTIMIZE_FULLY},
     {"tabulating invariants", tabulate_invariants, OPTIMIZE_FULLY},
     {"splitting long reducers", split_long_reducers, OPTIMIZE_FULLY},

@@ -14,6 +14,7 @@ void separate_windows(Context *context);
 void unroll_short_reducers(Context *context);
 void share_common_nodes(Context *context);
 void estimate_reciprocal_roots(Context *context);
+void invert_sums(Context *context);
 void form_multiply_adds(Context *context);
 void name_factors(Context *context);
 void tabulate_invariants(Context *context);
