@@ -13,7 +13,8 @@
 #define ANY_CPU \
     .backend = BACKEND_CPU, .group_threads = 1, \
     .has_f64 = true, .has_f64_functions = true, .has_exact_fma = true, \
-    .cores = 4, .cache_bytes = 512 * KIB, .last_cache_bytes = 12 * KIB * KIB, \
+    .cores = 4, .first_cache_bytes = 32 * KIB, .cache_bytes = 512 * KIB, \
+    .last_cache_bytes = 12 * KIB * KIB, \
     .memory_bytes_per_ns = 30, .core_memory_bytes_per_ns = 18, \
     .dispatch_ns = 1000, .submission_ns = 200
 

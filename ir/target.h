@@ -49,6 +49,7 @@ typedef struct {
 
     // Rates, for the cost model.
     int cores;                  // that work side by side: CPU cores, or GPU multiprocessors
+    int64_t first_cache_bytes;  // of a CPU core; 0 with groups
     int64_t cache_bytes;        // that one core can count on
     int64_t last_cache_bytes;   // beyond which data come from memory; 0 if no hint can help that
     double memory_bytes_per_ns; // of all cores together, reads and writes added up

@@ -10,6 +10,14 @@
 
 #include <math.h>
 
+enum {
+    BYTES_AHEAD = 2048, // about what a core has in flight
+    PAGE_BYTES = 4096,  // at whose ends the hardware stops prefetching
+};
+
+// Arithmetic that takes this share of the time that memory does is long enough to hold up loads.
+static const double BUSY_SHARE = 1.0 / 3;
+
 static bool outgrows_caches(const Context *context, double bytes) {
     int64_t capacity = context->target->last_cache_bytes;
     return capacity > 0 && bytes >= (double)capacity;
@@ -157,7 +165,6 @@ static const Symbol *index_choosing_rows(Context *context, const Nest *nest, con
 
 // The hardware cannot guess which row comes next, and a short one is over before it has caught on.
 static void prefetch_gathered_rows(Context *context, Nest *nest) {
-    const double bytes_ahead = 2048; // about what a core has in flight
     Ir *ir = context->ir;
     Sweep *sweep = nest->sweeps.items[0];
     // A subscript in a loop is only known to read inside its own tensor if that loop is entered.
@@ -172,7 +179,7 @@ static void prefetch_gathered_rows(Context *context, Nest *nest) {
         if (index) {
             double row_bytes =
                 poly_estimate(lane_index_of(nest, sweep)->extent) * type_bytes((*read)->type);
-            int64_t rows = (int64_t)ceil(bytes_ahead / fmax(row_bytes, CACHE_LINE_BYTES));
+            int64_t rows = (int64_t)ceil(BYTES_AHEAD / fmax(row_bytes, CACHE_LINE_BYTES));
             const Poly *ahead =
                 poly_apply(ir, OP_MIN, poly_offset(ir, poly_symbol(ir, index), rows),
                            poly_offset(ir, index->extent, -1));
@@ -183,32 +190,64 @@ static void prefetch_gathered_rows(Context *context, Nest *nest) {
     }
 }
 
-// Whether each pass of a sweep's loop inside the lanes takes a few lines from another page.
-static bool runs_down_columns(Ir *ir, const Nest *nest, const Sweep *sweep, const Expr *read) {
-    const double page_bytes = 4096;
+// Whether a read takes consecutive lanes from a tensor that will not be in a core's cache.
+static bool is_cold_run(Context *context, const Nest *nest, const Sweep *sweep, const Expr *read,
+                        const Storage *storage) {
+    Ir *ir = context->ir;
+    if (read->op != OP_READ || !has_buffer(storage, read->tensor) ||
+        poly_estimate(tensor_bytes(ir, read->tensor)) <= (double)context->target->cache_bytes) {
+        return false;
+    }
     Layout layout = row_major_layout(ir, read->tensor);
     const Expr *offset = read_offset(ir, read, &layout);
     const Symbol *along = nest->spread_index;
-    SymbolList inner = inner_indices(ir->arena, nest, sweep);
-    if (inner.count == 0 || !offset->poly || !is_known_ahead(ir, sweep, offset) ||
-        access_pattern(ir, offset, along, symbols_only(ir, along)) != ACCESS_CONSECUTIVE) {
-        return false;
-    }
-    const Poly *stride = poly_coefficient(ir, offset->poly, LAST(inner));
-    return stride && fabs(poly_estimate(stride)) * type_bytes(read->type) >= page_bytes;
+    return offset->poly && is_known_ahead(ir, sweep, offset) &&
+           access_pattern(ir, offset, along, symbols_only(ir, along)) == ACCESS_CONSECUTIVE;
 }
 
-// There are more such pages than the hardware follows, so each pass fetches for the next vectors.
-static void prefetch_next_columns(Context *context, const Nest *nest, Sweep *sweep,
-                                  const Storage *storage) {
+// How many lanes ahead a cold run is to be fetched, or -1 to leave it to the hardware.
+static int lanes_ahead(Context *context, const Nest *nest, const Sweep *sweep, const Expr *read) {
+    const Target *target = context->target;
+    // What a block adds to its sums, and the lines that it stores to, arrive while they are made.
+    if (nest->is_panel) {
+        return sweep->stages.items[0].value->has_loop && !sweep->is_packing ? 0 : -1;
+    }
+    if (!outgrows_caches(context, nest->work.bytes)) {
+        return -1;
+    }
+    // A loop down columns meets more pages than the hardware follows.
+    SymbolList inner = inner_indices(context->ir->arena, nest, sweep);
+    if (inner.count > 0) {
+        bool changes_page = bytes_per_step(context->ir, read, LAST(inner)) >= PAGE_BYTES;
+        return changes_page ? nest_lanes(nest, nest->spread_index) : -1;
+    }
+    // A long body keeps the core from running ahead to its next loads. A short one is bound by
+    // memory, and hints only get in its way.
+    bool is_long = arithmetic_ns(target, nest->work) >= BUSY_SHARE * memory_ns(target, nest->work);
+    return is_long && nest_is_pointwise(nest) ? BYTES_AHEAD / type_bytes(read->type) : -1;
+}
+
+static void prefetch_along_lanes(Context *context, const Nest *nest, Sweep *sweep,
+                                 const Storage *storage) {
     Ir *ir = context->ir;
     const Symbol *along = nest->spread_index;
-    const Poly *next = poly_offset(ir, poly_symbol(ir, along), nest_lanes(nest, along));
     ExprList exprs = sweep_exprs(ir->arena, sweep);
+    FOR_EACH (stage, sweep->stages) {
+        if (nest->is_panel && !stage->is_streamed) {
+            PUSH(ir->arena, exprs, stage->element);
+        }
+    }
+    Map fetched = {0};
     FOR_EACH (read, exprs) {
-        if ((*read)->op == OP_READ && has_buffer(storage, (*read)->tensor) &&
-            runs_down_columns(ir, nest, sweep, *read)) {
-            PUSH(ir->arena, sweep->prefetches, expr_replace(ir, *read, along, expr_poly(ir, next)));
+        int lanes = is_cold_run(context, nest, sweep, *read, storage)
+                        ? lanes_ahead(context, nest, sweep, *read)
+                        : -1;
+        // One read of each tensor leads the way for its neighbours, but a block's are in many rows.
+        if (lanes == 0 || (lanes > 0 && !map_get(&fetched, (*read)->tensor))) {
+            map_put(ir->arena, &fetched, (*read)->tensor, *read);
+            const Poly *ahead = poly_offset(ir, poly_symbol(ir, along), lanes);
+            PUSH(ir->arena, sweep->prefetches,
+                 expr_replace(ir, *read, along, expr_poly(ir, ahead)));
             context->counts[DID_PREFETCHED]++;
         }
     }
@@ -222,20 +261,16 @@ void choose_cache_hints(Context *context, Nest *nest, const Storage *storage) {
         !nest_is_sequential(nest)) {
         prefetch_gathered_rows(context, nest);
     }
-    if (!outgrows_caches(context, nest->work.bytes)) {
-        return;
-    }
     // A tile's stores come in one burst, which streaming would leave nothing to overlap with.
     bool is_tiled = nest->sweeps.count > 1 && nest->spans.count > 0 && !nest->is_panel;
-    if (!is_tiled) {
+    bool is_large = outgrows_caches(context, nest->work.bytes);
+    if (is_large && !is_tiled) {
         choose_streams(context, nest, storage);
     }
-    FOR_EACH (sweep, nest->sweeps) {
-        if (nest->spread_index && !nest->is_panel) {
-            prefetch_next_columns(context, nest, *sweep, storage);
-        }
+    for (int i = 0; nest->spread_index && i < nest->sweeps.count; i++) {
+        prefetch_along_lanes(context, nest, nest->sweeps.items[i], storage);
     }
-    if (nest->sweeps.count == 1 || nest->grid.count == 0) {
+    if (!is_large || nest->sweeps.count == 1 || nest->grid.count == 0) {
         return;
     }
     if (is_tiled) {

@@ -1,6 +1,8 @@
 // Offsets, and their patterns across lanes.
 #include "passes/schedule/access.h"
 
+#include <math.h>
+
 Layout row_major_layout(Ir *ir, const Tensor *tensor) {
     Layout layout = {.start = poly_constant(ir, 0)};
     const Poly *stride = poly_constant(ir, 1);
@@ -72,6 +74,13 @@ int short_stride(Ir *ir, const Expr *offset, const Symbol *lane, bool is_store) 
         return 0;
     }
     return is_store && stride != -1 ? 0 : (int)stride;
+}
+
+double bytes_per_step(Ir *ir, const Expr *read, const Symbol *index) {
+    Layout layout = row_major_layout(ir, read->tensor);
+    const Poly *offset = read_offset(ir, read, &layout)->poly;
+    const Poly *stride = offset ? poly_coefficient(ir, offset, index) : NULL;
+    return stride ? fabs(poly_estimate(stride)) * type_bytes(read->type) : 0;
 }
 
 bool is_transposed(Ir *ir, const Expr *read, const Symbol *lane, const Symbol *column) {

@@ -155,6 +155,7 @@ void arrange_nest(Context *context, const Estimator *estimator, Nest *nest) {
     nest->work = choose_lanes(estimator, nest);
     if (nest->is_panel) {
         pack_constants(context, nest);
+        block_depth(context, nest);
         look_ahead(context, nest);
     }
 }

@@ -25,6 +25,7 @@ void bind_position(Substitution *substitution, const SymbolList *indices, const 
 // Appends to `panel` the sweeps that pack for this one, and has this one read what they wrote.
 void pack_operands(Ir *ir, Nest *panel, Sweep *sweep, const Symbol *block);
 
-// These two finish a panel whose lanes have been chosen.
+// These three finish a panel whose lanes have been chosen.
 void pack_constants(Context *context, Nest *nest);
+void block_depth(Context *context, Nest *nest);
 void look_ahead(Context *context, Nest *nest);

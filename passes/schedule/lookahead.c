@@ -19,16 +19,27 @@ static bool runs_along_lanes(Context *context, const Nest *nest, const Expr *rea
            poly_estimate(tensor_bytes(ir, read->tensor)) > (double)context->target->cache_bytes / 2;
 }
 
+// Null unless the sweep goes through its blocks once for each layer of the depth.
+static const Symbol *layer_of(Arena *arena, const Nest *nest, const Sweep *sweep) {
+    SymbolList inner = inner_indices(arena, nest, sweep);
+    return inner.count > 1 ? inner.items[0] : NULL;
+}
+
 static void fetch_for(Context *context, Nest *nest, const Sweep *pack, Sweep *fetcher) {
     Ir *ir = context->ir;
     const Span *blocks = &nest->spans.items[0];
     SymbolList depth = inner_indices(ir->arena, nest, pack);
     int lanes = nest_lanes(nest, nest->spread_index);
-    double share = ceil(expected_points(&depth) / (double)blocks->length);
+    const Symbol *layer = layer_of(ir->arena, nest, fetcher);
+    double passes = (double)blocks->length * (layer ? expected_count(layer) : 1);
+    double share = ceil(expected_points(&depth) / passes);
     if (share * lanes * type_bytes(TYPE_F32) > MOST_LINES_IN_A_BLOCK * CACHE_LINE_BYTES) {
         return;
     }
     const Poly *block = poly_subtract(ir, poly_symbol(ir, blocks->index), span_origin(ir, blocks));
+    if (layer) {
+        block = poly_add(ir, block, poly_scale(ir, poly_symbol(ir, layer), blocks->length));
+    }
     const Poly *next = poly_offset(ir, poly_symbol(ir, nest->spread_index), lanes);
     ExprList exprs = sweep_exprs(ir->arena, pack);
     for (int line = 0; line < (int)share; line++) {
@@ -47,7 +58,10 @@ void look_ahead(Context *context, Nest *nest) {
     if (nest->spans.count == 0 || expected_count(nest->stretch) < 2) {
         return;
     }
-    Sweep *fetcher = LAST(nest->sweeps);
+    Sweep *fetcher = NULL;
+    FOR_EACH (sweep, nest->sweeps) {
+        fetcher = fetcher || (*sweep)->is_packing ? fetcher : *sweep;
+    }
     FOR_EACH (sweep, nest->sweeps) {
         if ((*sweep)->is_packing) {
             fetch_for(context, nest, *sweep, fetcher);

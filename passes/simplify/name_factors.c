@@ -1,6 +1,7 @@
 // Gives a node of its own to each factor of a contraction that is more than a read. A register
 // block takes one of its factors an element at a time, so any arithmetic in that one would be
-// scalar, and done again for each panel. Placement inlines the node again wherever that is cheaper.
+// scalar, and done again for each panel. Where both factors are read down their columns, one gets a
+// node that transposes it. Placement inlines a node again wherever that is cheaper.
 #include "ir/prove.h"
 #include "passes/cost/measures.h"
 #include "passes/schedule/contraction.h"
@@ -18,6 +19,7 @@ enum {
 // are its indices, or better, whole sums such as y + i - 1: a window then costs nothing extra.
 typedef struct {
     Ir *ir;
+    const Symbol *last; // the index of the subscript that is to come last, or null
     SymbolList axes;
     ARRAY(const Expr *) places; // along each axis, in the contraction's indices
     Map replacements;           // for each subscript
@@ -98,6 +100,13 @@ static ExprList subscripts_of(Arena *arena, const Expr *value) {
 static bool add_axes(Factor *factor, const Expr *value, const Poly *reached) {
     const SymbolSet *taken = symbols_none();
     ExprList subscripts = subscripts_of(factor->ir->arena, value);
+    for (int i = 0; factor->last && i < subscripts.count - 1; i++) {
+        const Expr *subscript = subscripts.items[i];
+        if (expr_uses(subscript, factor->last)) {
+            subscripts.items[i] = subscripts.items[i + 1];
+            subscripts.items[i + 1] = subscript;
+        }
+    }
     FOR_EACH (subscript, subscripts) {
         const SymbolSet *wider = symbols_union(factor->ir, taken, (*subscript)->symbols);
         if (wider->count != taken->count + (*subscript)->symbols->count ||
@@ -133,10 +142,10 @@ static const Expr *replace_known(void *replacements, const Expr *expr) {
 
 // The read that stands for a factor, or the factor if it stays.
 static const Expr *name_factor(Context *context, const Node *owner, const Expr *value,
-                               const Poly *reached, Block *output) {
+                               const Poly *reached, const Symbol *last, Block *output) {
     Ir *ir = context->ir;
-    Factor factor = {.ir = ir};
-    if (value->op == OP_READ || value->has_check || !add_axes(&factor, value, reached)) {
+    Factor factor = {.ir = ir, .last = last};
+    if ((value->op == OP_READ && !last) || value->has_check || !add_axes(&factor, value, reached)) {
         return value;
     }
     Rewriter rewriter = {.ir = ir, .rule = replace_known, .context = &factor.replacements};
@@ -144,6 +153,20 @@ static const Expr *name_factor(Context *context, const Node *owner, const Expr *
         outline(ir, owner, "factor", &factor.axes, expr_rewrite(&rewriter, value), output);
     context->counts[DID_FACTOR_NAMED]++;
     return expr_read(ir, node->result, factor.places.items, expr_bool(ir, true), EDGE_NONE, NULL);
+}
+
+static bool runs_down_columns(Ir *ir, const Expr *value, const Contraction *contraction) {
+    return value->op == OP_READ && contraction->depth.count == 1 &&
+           bytes_per_step(ir, value, contraction->depth.items[0]) >= CACHE_LINE_BYTES;
+}
+
+// A block would take a cache line for each of its rows' elements. The smaller side makes the rows.
+static bool needs_transposing(Ir *ir, const Contraction *contraction, Side side) {
+    bool has_fewer_rows = expected_points(&contraction->sides[SIDE_ROWS]) <=
+                          expected_points(&contraction->sides[SIDE_COLUMNS]);
+    return side == (has_fewer_rows ? SIDE_ROWS : SIDE_COLUMNS) &&
+           runs_down_columns(ir, contraction->factors[SIDE_ROWS], contraction) &&
+           runs_down_columns(ir, contraction->factors[SIDE_COLUMNS], contraction);
 }
 
 static const Expr *with_factors(Ir *ir, const Expr *expr, const Contraction *contraction,
@@ -171,8 +194,10 @@ static void name_factors_of(Context *context, Node *node, Block *output) {
         for (Side side = 0; side < SIDE_COUNT; side++) {
             const Expr *value = contraction->factors[side];
             double uses = expected_points(&contraction->sides[SIDE_COUNT - 1 - side]);
+            const Symbol *last =
+                needs_transposing(ir, contraction, side) ? contraction->depth.items[0] : NULL;
             reads[side] = reached && uses >= FEWEST_USES
-                              ? name_factor(context, node, value, reached, output)
+                              ? name_factor(context, node, value, reached, last, output)
                               : value;
         }
         map_put(ir->arena, &sums, contraction->sum,

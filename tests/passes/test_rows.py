@@ -53,3 +53,15 @@ def test_known_tail_takes_fewer_lanes_and_no_mask(emit):
 def test_masked_bytes_are_loaded_as_whole_vectors(emit):
     code = emit("asm", "graph g(x: u8[R, C]) -> (y: i32[R]) { y[r] = sum[c](i32(x[r, c])) }")
     assert "vpinsrb" not in code
+
+
+@pytest.mark.parametrize(("reducer", "length", "inverted"), [("sum", 1000, 1), ("sum", 10, 0), ("max", 1000, 0)])
+def test_long_row_is_multiplied_by_the_reciprocal_of_its_sum(report, reducer, length, inverted):
+    source = f"graph g(x: f32[R, C]) -> (y: f32[R, C]) {{ y[r, c] = x[r, c] / {reducer}[k](x[r, k]) }}"
+    assert report(source, "--hint", f"C={length}")["optimizations"]["sums_inverted"] == inverted
+
+
+@pytest.mark.parametrize(("value", "prefetched"), [("tanh(x) * erf(x)", 1), ("2.0 * x", 0)])
+def test_only_a_long_body_prefetches_its_stream(report, value, prefetched):
+    source = f"graph g(x: f32[10000000]) -> (y: f32[10000000]) {{ y = {value} }}"
+    assert report(source)["optimizations"]["rows_prefetched"] == prefetched

@@ -131,3 +131,18 @@ def test_workload_needs_memory_in_proportion_to_its_length(report, flag, name, l
 def test_factor_gets_a_tensor_only_if_its_subscript_skips_little(report, stride, named):
     source = PRODUCT.replace("a[i, k]", f"exp(f32({stride} * i + k))")
     assert report(source)["optimizations"]["factors_named"] == named
+
+
+@pytest.mark.parametrize(("length", "blocked"), [(2000, 1), (200, 0)])
+def test_long_mixing_of_values_goes_in_layers(report, length, blocked):
+    graph = report(workload("attention"), *sizes("--hint", H=8, S=length, D=64))
+    assert graph["optimizations"]["depths_blocked"] == blocked
+
+
+def test_product_down_the_columns_of_both_factors_transposes_one(report):
+    source = "graph g(a: f32[K, M], b: f32[K, N]) -> (y: f32[M, N]) { y[i, j] = sum[k](a[k, i] * b[k, j]) }"
+    assert report(source, *sizes("--hint", M=500, K=4000, N=512))["placements"]["y.factor"] == "memory"
+
+
+def test_block_prefetches_the_lines_that_it_will_store_to(emit):
+    assert emit("kernels", PRODUCT, *sizes("--dim", M=600, K=200, N=512)).count("prefetch @y") == 6

@@ -123,3 +123,38 @@ def test_split_scan_keeps_the_sign_of_zero(tmp_path, step, start):
     wanted = np.load(y)
     dcg("run", source, "--device", "cpu", "--in", f"x={x}", "--out", f"y={y}")
     np.testing.assert_array_equal(np.load(y).view(np.int32), wanted.view(np.int32))
+
+
+@pytest.mark.parametrize("size", [1e-44, 1e-39, 1e-20, 1, 1e19, 3e36, 0, np.inf])
+def test_reciprocal_of_a_sum_is_accurate_at_any_size(tmp_path, size):
+    source, x, y = (tmp_path / file for file in ("g.dcg", "x.npy", "y.npy"))
+    source.write_text("graph g(x: f32[R, C]) -> (y: f32[R, C]) { y[r, c] = x[r, c] / sum[k](x[r, k]) }")
+    values = np.zeros((3, 100), np.float32)
+    values[:, :4] = np.float32(size) * np.float32([1, 2, 32, 64])
+    np.save(x, values)
+    dcg("run", source, "--device", "reference", "--in", f"x={x}", "--out", f"y={y}")
+    wanted = np.load(y)
+    dcg("run", source, "--device", "cpu", "--in", f"x={x}", "--out", f"y={y}")
+    np.testing.assert_allclose(np.load(y), wanted, rtol=4e-7)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "y[i, d] = 7 + sum[k](a[k, i] * b[k, d])",
+        "top[i] = max[k](a[k, i]); p[i, k] = top[i] - a[k, i]; y[i, d] = sum[k](p[i, k] * b[k, d])",
+        "y[i, d] = sum[k]((a[k, i] ^ 5) * b[k, d])",
+    ],
+)
+def test_deep_product_down_columns_has_every_term(tmp_path, body):
+    source, module, a, b, y = (tmp_path / file for file in ("g.dcg", "g.dcgx", "a.npy", "b.npy", "y.npy"))
+    source.write_text(f"graph g(a: i32[K, M], b: i32[K, D]) -> (y: i32[M, D]) {{ {body} }}")
+    dcg("compile", source, "-o", module, "--cpu", "native", "--hint", "K=2000", "--hint", "M=1000", "--hint", "D=64")
+    random = np.random.default_rng(1)
+    for depth, rows, columns in [(0, 3, 5), (1, 1, 1), (256, 17, 7), (257, 33, 13), (1100, 70, 64)]:
+        np.save(a, random.integers(-99, 99, (depth, rows), np.int32))
+        np.save(b, random.integers(-99, 99, (depth, columns), np.int32))
+        dcg("run", source, "--device", "reference", "--in", f"a={a}", "--in", f"b={b}", "--out", f"y={y}")
+        wanted = np.load(y)
+        dcg("run", module, "--in", f"a={a}", "--in", f"b={b}", "--out", f"y={y}")
+        np.testing.assert_array_equal(np.load(y), wanted, err_msg=str(depth))
