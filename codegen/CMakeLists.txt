@@ -44,3 +44,10 @@ if(DCG_SPIRV AND DCG_GLSLANG_HEADERS AND DCG_SPIRV_TOOLS_HEADERS)
   target_include_directories(dcg_codegen SYSTEM PRIVATE ${DCG_GLSLANG_HEADERS} ${DCG_SPIRV_TOOLS_HEADERS})
   set_source_files_properties(gpu/spirv.c PROPERTIES COMPILE_DEFINITIONS DCG_HAS_GLSLANG)
 endif()
+
+file(GLOB_RECURSE emitter_files CONFIGURE_DEPENDS *.[ch] ../ir/*.[ch] ../support/*.[ch] ../runtime/format/*.h)
+add_custom_command(OUTPUT emitter_digest.h DEPENDS digest.cmake ${emitter_files} VERBATIM
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${emitter_files}" -DHEADER=emitter_digest.h
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/digest.cmake)
+target_sources(dcg_codegen PRIVATE emitter_digest.h)
+target_include_directories(dcg_codegen PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

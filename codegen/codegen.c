@@ -9,15 +9,17 @@
 #include <string.h>
 
 // A unit is closed once it has this many instructions, which take several times as long to compile
-// as the tool takes to start. A SPIR-V module holds one kernel, and MSL is compiled by the driver.
+// as the tool takes to start. A SPIR-V module holds one kernel, and MSL is compiled by the driver,
+// so there is nothing to cache.
 static const struct {
     bool (*compile)(Unit *unit);
     int unit_instructions;
+    unsigned (*tool_version)(void);
 } BACK_ENDS[] = {
-    [BACKEND_CPU] = {compile_cpu_unit, 400},
-    [BACKEND_CUDA] = {compile_cuda_unit, 3000},
-    [BACKEND_METAL] = {compile_metal_unit, INT_MAX},
-    [BACKEND_VULKAN] = {compile_vulkan_unit, 0},
+    [BACKEND_CPU] = {compile_cpu_unit, 400, llvm_version},
+    [BACKEND_CUDA] = {compile_cuda_unit, 3000, nvrtc_version},
+    [BACKEND_METAL] = {compile_metal_unit, INT_MAX, NULL},
+    [BACKEND_VULKAN] = {compile_vulkan_unit, 0, glslang_version},
 };
 
 typedef struct {
@@ -56,13 +58,18 @@ static Contents find_distinct_kernels(Arena *arena, const Variant *variant) {
     return contents;
 }
 
-static void add_units(Arena *arena, UnitList *units, const Target *target, Contents *contents) {
+static void add_units(Arena *arena, UnitList *units, const Target *target, const Cache *cache,
+                      Contents *contents) {
+    Unit empty = {.compile = BACK_ENDS[target->backend].compile, .target = target};
+    if (cache && BACK_ENDS[target->backend].tool_version) {
+        empty.cache = cache;
+        empty.tool_version = BACK_ENDS[target->backend].tool_version();
+    }
     contents->first_unit = units->count;
     int64_t room = 0;
     FOR_EACH (kernel, contents->distinct) {
         if (room <= 0) {
-            PUSH(arena, *units,
-                 (Unit){.compile = BACK_ENDS[target->backend].compile, .target = target});
+            PUSH(arena, *units, empty);
             room = BACK_ENDS[target->backend].unit_instructions;
         }
         PUSH(arena, LAST(*units).kernels, *kernel);
@@ -133,13 +140,14 @@ static bool lay_out(Arena *arena, Variant *variant, const Contents *contents, co
     return true;
 }
 
-bool generate_code(Ir *ir, const VariantList *variants, int threads, Diagnostics *diagnostics) {
+bool generate_code(Ir *ir, const VariantList *variants, int threads, const Cache *cache,
+                   Diagnostics *diagnostics) {
     Contents *contents = NEW_ARRAY(ir->arena, Contents, variants->count);
     UnitList units = {0};
     bool is_well = true;
     for (int i = 0; is_well && i < variants->count; i++) {
         contents[i] = find_distinct_kernels(ir->arena, &variants->items[i]);
-        add_units(ir->arena, &units, variants->items[i].target, &contents[i]);
+        add_units(ir->arena, &units, variants->items[i].target, cache, &contents[i]);
         is_well = is_within_limits(variants->items[i].target, &contents[i], diagnostics);
     }
     is_well = is_well && compile_units(ir->arena, &units, threads, diagnostics);

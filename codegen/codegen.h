@@ -1,6 +1,7 @@
 // From plans to code, and from code to a module.
 #pragma once
 
+#include "codegen/cache.h"
 #include "ir/plan.h"
 #include "runtime/format/dcgx.h"
 #include "support/diagnostics.h"
@@ -30,8 +31,9 @@ typedef struct {
 typedef ARRAY(Variant) VariantList;
 
 // Fills in each variant's `code`, `entries` and `needs`, which do not depend on the number of
-// threads. Like the rest, gives false after a diagnostic.
-bool generate_code(Ir *ir, const VariantList *variants, int threads, Diagnostics *diagnostics);
+// threads, nor on the cache, which may be null. Like the rest, gives false after a diagnostic.
+bool generate_code(Ir *ir, const VariantList *variants, int threads, const Cache *cache,
+                   Diagnostics *diagnostics);
 
 typedef enum {
     LISTING_LLVM,

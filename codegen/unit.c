@@ -2,6 +2,8 @@
 // for the unit in hand, and one for what its units leave.
 #include "codegen/unit.h"
 
+#include "codegen/cache.h"
+
 #include <locale.h>
 #include <pthread.h>
 #include <sched.h>
@@ -47,7 +49,9 @@ static bool compile_unit(Worker *worker, Unit *unit) {
     unit->arena = &worker->scratch;
     unit->diagnostics = &worker->diagnostics;
     unit->code = unit->binary = (Text){.arena = unit->arena};
-    worker->failed = unit->compile(unit) ? NULL : unit;
+    bool is_compiled = !diagnose_if_late(unit->diagnostics) &&
+                       (unit->cache ? compile_through_cache(unit) : unit->compile(unit));
+    worker->failed = is_compiled ? NULL : unit;
     unit->code = moved_to(&worker->results, &unit->code);
     unit->binary = moved_to(&worker->results, &unit->binary);
     arena_release(&worker->scratch);
@@ -116,6 +120,7 @@ static bool report_outcome(Arena *arena, const Worker *workers, int count,
     if (first) {
         text_append(&diagnostics->text, text_string(&first->diagnostics.text));
         diagnostics->error_count += first->diagnostics.error_count;
+        diagnostics->is_late = first->diagnostics.is_late;
     }
     return !first;
 }
@@ -129,8 +134,9 @@ bool compile_units(Arena *arena, const UnitList *units, int threads, Diagnostics
     Worker *workers = NEW_ARRAY(arena, Worker, count);
     for (Worker *worker = workers; worker < workers + count; worker++) {
         worker->queue = queue;
-        worker->diagnostics =
-            (Diagnostics){.text = {.arena = &worker->results}, .in_colour = diagnostics->in_colour};
+        worker->diagnostics = (Diagnostics){.text = {.arena = &worker->results},
+                                            .in_colour = diagnostics->in_colour,
+                                            .deadline = diagnostics->deadline};
         arena_defer(arena, release_worker, worker);
     }
     run_workers(workers, count);

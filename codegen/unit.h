@@ -12,6 +12,8 @@ struct Unit {
     bool (*compile)(Unit *unit); // gives false after a diagnostic
     const Target *target;
     KernelList kernels;
+    const struct Cache *cache; // or null
+    unsigned tool_version;     // of what `compile` calls, where there is a cache
 
     // For `compile` to use.
     Arena *arena;
@@ -24,6 +26,10 @@ struct Unit {
 };
 
 typedef ARRAY(Unit) UnitList;
+
+static inline unsigned version_number(unsigned major, unsigned minor, unsigned patch) {
+    return (((major * 1000) + minor) * 1000) + patch;
+}
 
 // Compiles each, on at most this many threads, or with 0 on one for each core. What they leave
 // lasts as long as the arena. Of those that fail, the first in the list is reported.

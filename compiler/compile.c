@@ -53,8 +53,13 @@ static dcg_status compile(Job *job) {
         }
         PUSH(job->ir.arena, variants, variant);
     }
-    bool is_written = generate_code(&job->ir, &variants, job->options->threads, job->diagnostics) &&
-                      write_module(&job->ir, &variants, &job->output->data, job->diagnostics);
+    const dcg_compiler_options *options = job->options;
+    const Cache *cache = options->cache_folder ? open_cache(job->ir.arena, options->cache_folder,
+                                                            options->cache_bytes, job->diagnostics)
+                                               : NULL;
+    bool is_written =
+        generate_code(&job->ir, &variants, options->threads, cache, job->diagnostics) &&
+        write_module(&job->ir, &variants, &job->output->data, job->diagnostics);
     return is_written ? DCG_OK : DCG_ERROR_SOURCE;
 }
 

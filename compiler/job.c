@@ -7,6 +7,7 @@
 #include <locale.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <time.h>
 
 // Walks over expressions recurse to MAX_EXPR_DEPTH. Only the pages that are touched cost memory.
 #define STACK_BYTES ((size_t)512 << 20)
@@ -55,6 +56,18 @@ static dcg_status do_work(Work *work, Job job) {
     return worker.status;
 }
 
+static double system_now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return ((double)now.tv_sec * 1e3) + ((double)now.tv_nsec / 1e6);
+}
+
+static Deadline start_deadline(const dcg_compiler_options *options) {
+    double (*now_ms)(void) = options->now_ms ? options->now_ms : system_now_ms;
+    return options->timeout_ms > 0 ? (Deadline){now_ms, now_ms(), options->timeout_ms}
+                                   : (Deadline){0};
+}
+
 dcg_status run_job(Work *work, const dcg_source *source, const dcg_compiler_options *options,
                    const void *request, dcg_output **output) {
     dcg_output *made = *output = calloc(1, sizeof *made);
@@ -64,6 +77,7 @@ dcg_status run_job(Work *work, const dcg_source *source, const dcg_compiler_opti
     options = options ? options : &DEFAULT_OPTIONS;
     made->data.arena = made->diagnostics.text.arena = &made->arena;
     made->diagnostics.in_colour = options->in_colour;
+    made->diagnostics.deadline = start_deadline(options);
     dcg_status status = do_work(work, (Job){.source = source->source,
                                             .options = options,
                                             .request = request,
@@ -74,6 +88,7 @@ dcg_status run_job(Work *work, const dcg_source *source, const dcg_compiler_opti
         dcg_output_destroy(made);
         *output = NULL;
     } else if (status != DCG_OK) {
+        status = made->diagnostics.is_late ? DCG_ERROR_TIMEOUT : status;
         made->data = (Text){0};
         made->signatures.count = 0;
         made->dependencies.count = 0;

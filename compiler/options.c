@@ -107,6 +107,35 @@ dcg_status dcg_compiler_set_threads(dcg_compiler_options *options, int threads, 
     return DCG_OK;
 }
 
+dcg_status dcg_compiler_set_timeout(dcg_compiler_options *options, int64_t milliseconds,
+                                    dcg_error *error) {
+    if (milliseconds < 0) {
+        return report_failure(error, DCG_ERROR_OPTION, "the timeout is negative");
+    }
+    options->timeout_ms = milliseconds;
+    return DCG_OK;
+}
+
+dcg_status dcg_compiler_set_cache(dcg_compiler_options *options, const char *folder,
+                                  uint64_t most_bytes, dcg_error *error) {
+    RETURN_ON_EXHAUSTION(options, error)
+    options->cache_folder = folder ? copy_name(options, folder) : NULL;
+    options->cache_bytes = most_bytes;
+    return DCG_OK;
+}
+
+dcg_status dcg_compiler_set_platform(dcg_compiler_options *options, const char *name,
+                                     dcg_error *error) {
+    const Platform *platform = find_platform(name);
+    if (!platform) {
+        return report_failure(
+            error, DCG_ERROR_OPTION,
+            "'%s' is not a platform; choose from generic, macos, ios, ipados, tvos, watchos", name);
+    }
+    options->platform = platform;
+    return DCG_OK;
+}
+
 dcg_status dcg_compiler_set_graph(dcg_compiler_options *options, const char *name,
                                   dcg_error *error) {
     RETURN_ON_EXHAUSTION(options, error)

@@ -21,6 +21,21 @@ static const struct {
     [BACKEND_VULKAN] = {"vulkan", "vulkan-1.2"},
 };
 
+// dcg's MSL needs an A14 or later. No Apple TV has an A14.
+static const Platform PLATFORMS[] = {
+    {"generic", "apple-m1"}, {"macos", "apple-m1"}, {"ios", "apple-a14"},
+    {"ipados", "apple-a14"}, {"tvos", "apple-a15"}, {"watchos", NULL},
+};
+
+const Platform *find_platform(const char *name) {
+    for (int i = 0; i < COUNT_OF(PLATFORMS); i++) {
+        if (strcmp(PLATFORMS[i].name, name) == 0) {
+            return &PLATFORMS[i];
+        }
+    }
+    return NULL;
+}
+
 const char *backend_name(Backend backend) {
     return BACKENDS[backend].name;
 }
@@ -71,7 +86,10 @@ static bool is_named(const dcg_compiler_options *options, const Target *target) 
     return false;
 }
 
-static bool is_default(const Target *target, bool every_cpu) {
+static bool is_default(const Target *target, const Platform *platform, bool every_cpu) {
+    if (target->backend == BACKEND_METAL && platform) {
+        return platform->metal_profile && strcmp(target->name, platform->metal_profile) == 0;
+    }
     if (target->backend != BACKEND_CPU) {
         return strcmp(target->name, BACKENDS[target->backend].default_profile) == 0;
     }
@@ -121,6 +139,12 @@ static TargetList choose_targets(const dcg_compiler_options *options, unsigned f
     unsigned named = backends_of_named_targets(options);
     unsigned backends = options->backends ? options->backends : named ? named : fallback;
     TargetList chosen = {0};
+    if ((backends & backend_bit(BACKEND_METAL)) && options->platform &&
+        !options->platform->metal_profile) {
+        diagnose_error(diagnostics, (Origin){0}, "the platform %s has no Metal compute",
+                       options->platform->name);
+        return chosen;
+    }
     TargetList candidates = list_candidates(diagnostics->text.arena, options);
     FOR_EACH (each, candidates) {
         const Target *target = *each;
@@ -130,7 +154,8 @@ static TargetList choose_targets(const dcg_compiler_options *options, unsigned f
                            backend_name(target->backend));
             return (TargetList){0};
         }
-        bool is_wanted = named & bit ? is_named(options, target) : is_default(target, every_cpu);
+        bool is_wanted = named & bit ? is_named(options, target)
+                                     : is_default(target, options->platform, every_cpu);
         if (is_wanted && (backends & bit)) {
             insert_newest_first(diagnostics->text.arena, &chosen, target);
         }

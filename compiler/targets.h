@@ -8,6 +8,8 @@ enum { BACKEND_COUNT = BACKEND_VULKAN + 1 };
 const char *backend_name(Backend backend);
 unsigned backend_bit(Backend backend);
 
+const Platform *find_platform(const char *name); // or null
+
 // Among the CPU variants and "native", or among the GPU profiles and their families. Null if there
 // is none.
 const Target *find_target(bool is_cpu, const char *name);

@@ -167,6 +167,19 @@ static const Target APPLE_M4 = {
     .core_cache_bytes_per_ns = 96, .core_operations_per_ns = 192,
 };
 
+// The chips of the oldest iPhone and Apple TV that run dcg's MSL. They have the cores of an M1 and an M2.
+static const Target APPLE_A14 = {
+    ANY_APPLE, .name = "apple-a14", .family = "apple7",
+    .cores = 4, .memory_bytes_per_ns = 34, .core_memory_bytes_per_ns = 20,
+    .core_cache_bytes_per_ns = 80, .core_operations_per_ns = 164,
+};
+
+static const Target APPLE_A15 = {
+    ANY_APPLE, .name = "apple-a15", .family = "apple8",
+    .cores = 5, .memory_bytes_per_ns = 34, .core_memory_bytes_per_ns = 20,
+    .core_cache_bytes_per_ns = 86, .core_operations_per_ns = 171,
+};
+
 // The limits are the least that Vulkan allows, and lavapipe's on loops. Vulkan promises no fused
 // multiply-add, no particular rounding to f16, and little of its functions, and lavapipe leaves an
 // f64 above 2^24 unrounded. The rates are those of an integrated GPU.
@@ -184,9 +197,9 @@ static const Target VULKAN = {
 
 // The first of each GPU back end is its default.
 static const Target *const TARGETS[] = {
-    &X86_64,   &X86_64_V3, &X86_64_V4, &ARM64,  &ARM64_MACOS, &SM_75,
-    &A100,     &RTX_3090,  &RTX_4090,  &H100,   &RTX_5090,    &APPLE_M1,
-    &APPLE_M2, &APPLE_M3,  &APPLE_M4,  &VULKAN, NULL,
+    &X86_64,   &X86_64_V3, &X86_64_V4, &ARM64,    &ARM64_MACOS, &SM_75,    &A100,
+    &RTX_3090, &RTX_4090,  &H100,      &RTX_5090, &APPLE_M1,    &APPLE_M2, &APPLE_M3,
+    &APPLE_M4, &APPLE_A14, &APPLE_A15, &VULKAN,   NULL,
 };
 
 const Target *const *target_all(void) {

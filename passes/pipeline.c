@@ -35,22 +35,23 @@ static const struct {
     {"checking the target's types", refuse_missing_types, OPTIMIZE_NOTHING},
 };
 
-static bool is_sound(Context *context, const char *stage, const char *fault) {
+// Whether to go on after a stage, given what a verifier found.
+static bool may_go_on(Context *context, const char *stage, const char *fault) {
     if (fault) {
         diagnose_bug(context->diagnostics, "after %s in %s: %s", stage, context->graph->name,
                      fault);
     }
-    return !fault;
+    return !fault && !diagnose_if_late(context->diagnostics);
 }
 
 static bool run_graph_passes(Context *context) {
     int earlier_errors = context->diagnostics->error_count;
-    bool is_well = is_sound(context, "the frontend", verify_graph(context->ir, context->graph));
+    bool is_well = may_go_on(context, "the frontend", verify_graph(context->ir, context->graph));
     for (int i = 0; is_well && i < COUNT_OF(GRAPH_PASSES); i++) {
         if (context->level >= GRAPH_PASSES[i].lowest_level) {
             GRAPH_PASSES[i].run(context);
             is_well =
-                is_sound(context, GRAPH_PASSES[i].name, verify_graph(context->ir, context->graph));
+                may_go_on(context, GRAPH_PASSES[i].name, verify_graph(context->ir, context->graph));
         }
     }
     return context->diagnostics->error_count == earlier_errors;
@@ -72,9 +73,12 @@ const Compilation *compile_graph(Ir *ir, const Graph *graph, const Target *targe
     }
     Context *context = &compilation->context;
     compilation->actions = schedule_graph(context);
+    if (diagnose_if_late(diagnostics)) {
+        return NULL;
+    }
     compilation->storage = assign_buffers(context, &compilation->actions);
     compilation->plan = assemble_plan(context, &compilation->actions, &compilation->storage);
-    return is_sound(context, "lowering", verify_plan(ir, compilation->plan)) ? compilation : NULL;
+    return may_go_on(context, "lowering", verify_plan(ir, compilation->plan)) ? compilation : NULL;
 }
 
 const Plan *plan_graph(Ir *ir, const Graph *graph, const Target *target, OptimizationLevel level,

@@ -22,6 +22,15 @@ static const Option option_table[] = {
          "compute.threads", threads, COUNT, "0",
          "The CPU threads that share a run. With 0, one for each core that the process may use."),
      .most = MAX_THREADS},
+    {OPTION("compute.compilation_timeout_ms", compilation_timeout_ms, DURATION, "30000",
+            "A compilation that takes longer ends with an error. 0 is no limit.")},
+    {OPTION("compute.enable_kernel_caching", caches_kernels, BOOLEAN, "true",
+            "Compiled kernels are kept on disk.")},
+    {OPTION("compute.kernel_cache_size", kernel_cache_bytes, SIZE, "256MiB",
+            "The most that they may take there.")},
+    {CHOICE("execution.platform_optimization", platform, CHOICE,
+            "generic,macos,ios,ipados,tvos,watchos", "generic",
+            "The system that Metal code is compiled for.")},
 };
 
 enum { OPTION_COUNT = sizeof option_table / sizeof option_table[0] };

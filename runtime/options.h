@@ -25,6 +25,12 @@ struct dcg_options {
 
     int64_t accelerator;
     int64_t threads; // 0 for the cores that the process may use
+
+    // These are for the compiler, which the tools pass them to.
+    int64_t compilation_timeout_ms;
+    int64_t caches_kernels;
+    int64_t kernel_cache_bytes;
+    int64_t platform;
 };
 
 dcg_options dcgrt_default_options(void);

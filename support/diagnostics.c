@@ -1,6 +1,8 @@
 // Formats diagnostics in the way that editors and build tools already parse.
 #include "support/diagnostics.h"
 
+#include <inttypes.h>
+
 // A longer chain of calls is cut in the middle: its two ends are what a reader needs.
 enum { CALLS_SHOWN_AT_EACH_END = 4 };
 
@@ -93,4 +95,17 @@ void diagnose_bug(Diagnostics *diagnostics, const char *format, ...) {
     diagnose_error(diagnostics, (Origin){0}, "internal compiler error: %s", message);
     diagnose_note(diagnostics, (Location){0},
                   "this is a fault in dcg, not in your program; please report it with the source");
+}
+
+bool diagnose_if_late(Diagnostics *diagnostics) {
+    const Deadline *deadline = &diagnostics->deadline;
+    if (!diagnostics->is_late && deadline->now_ms &&
+        deadline->now_ms() - deadline->start_ms > (double)deadline->allowed_ms) {
+        diagnostics->is_late = true;
+        diagnose_error(diagnostics, (Origin){0}, "the compilation timed out after %" PRId64 " ms",
+                       deadline->allowed_ms);
+        diagnose_note(diagnostics, (Location){0},
+                      "raise compute.compilation_timeout_ms, or set it to 0 for no limit");
+    }
+    return diagnostics->is_late;
 }

@@ -106,7 +106,8 @@ foreach(file ${python_tests})
 endforeach()
 
 # A sanitizer's usual exit status is 1, which a test would take for the error that it expects.
-set(environment DCG=${dcg} PYTHONDONTWRITEBYTECODE=1 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+set(environment DCG=${dcg} DCG_CACHE_DIR=${CMAKE_BINARY_DIR}/cache
+                PYTHONDONTWRITEBYTECODE=1 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
                 ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1
                 LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/gpu/foreign_leaks.txt:print_suppressions=0)
 get_directory_property(every_test TESTS)

@@ -55,5 +55,7 @@ if ! is_built; then
     exec 9>&-
 fi
 
+# The CUDA stand-in can run only code that it saw being compiled.
+export DCG_CACHE_DIR=$SIMULATION_FOLDER/cache/dcg
 export LD_LIBRARY_PATH=$SIMULATION_FOLDER/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 exec "$@"

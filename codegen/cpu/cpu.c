@@ -112,6 +112,14 @@ static bool emit_file(const Compilation *compilation, LLVMCodeGenFileType type, 
     return true;
 }
 
+unsigned llvm_version(void) {
+    unsigned major = 0;
+    unsigned minor = 0;
+    unsigned patch = 0;
+    LLVMGetVersion(&major, &minor, &patch);
+    return version_number(major, minor, patch);
+}
+
 bool compile_cpu_unit(Unit *unit) {
     Compilation compilation = {.arena = unit->arena, .diagnostics = unit->diagnostics};
     return translate(&compilation, unit) && emit_file(&compilation, LLVMObjectFile, &unit->code);

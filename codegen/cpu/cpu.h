@@ -4,6 +4,8 @@
 #include "codegen/codegen.h"
 #include "codegen/unit.h"
 
+unsigned llvm_version(void);
+
 // Leaves an ELF object in the unit's `code`.
 bool compile_cpu_unit(Unit *unit);
 

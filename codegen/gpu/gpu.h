@@ -8,6 +8,10 @@
 // DCGX_NEEDS_ flags of what it uses.
 uint32_t print_gpu_source(Text *text, const Unit *unit);
 
+// Each is 0 if the tool is missing.
+unsigned nvrtc_version(void);
+unsigned glslang_version(void);
+
 // Each leaves the spans of the unit's kernels in its `code` and `binary`.
 bool compile_cuda_unit(Unit *unit);
 bool compile_metal_unit(Unit *unit);

@@ -52,6 +52,17 @@ static bool load_nvrtc(Nvrtc *nvrtc) {
            find_function(library, "nvrtcGetCUBIN", (void *)&nvrtc->cubin.fetch);
 }
 
+unsigned nvrtc_version(void) {
+    void *library = open_library();
+    int (*ask)(int *major, int *minor) = NULL;
+    int major = 0;
+    int minor = 0;
+    if (library && find_function(library, "nvrtcVersion", (void *)&ask)) {
+        ask(&major, &minor);
+    }
+    return version_number((unsigned)major, (unsigned)minor, 0);
+}
+
 static void release_program(void *resource) {
     Nvrtc *nvrtc = resource;
     nvrtc->destroy(&nvrtc->program);

@@ -7,6 +7,7 @@
 
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
+#include <glslang/build_info.h>
 #include <pthread.h>
 #include <spirv-tools/libspirv.h>
 
@@ -207,7 +208,15 @@ bool list_spirv(Text *text, Unit *unit) {
     return true;
 }
 
+unsigned glslang_version(void) {
+    return version_number(GLSLANG_VERSION_MAJOR, GLSLANG_VERSION_MINOR, GLSLANG_VERSION_PATCH);
+}
+
 #else
+
+unsigned glslang_version(void) {
+    return 0;
+}
 
 bool compile_vulkan_unit(Unit *unit) {
     diagnose_error(unit->diagnostics, (Origin){0},

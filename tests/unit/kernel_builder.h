@@ -172,7 +172,7 @@ static inline Variant variant_of(Builder *b) {
 }
 
 static inline bool generate(Builder *b, Variant *variant, int threads) {
-    return generate_code(&b->ir, &(VariantList){variant, 1, 1}, threads, &b->diagnostics);
+    return generate_code(&b->ir, &(VariantList){variant, 1, 1}, threads, NULL, &b->diagnostics);
 }
 
 static inline const char *listing_of(Builder *b, Listing listing) {

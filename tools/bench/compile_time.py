@@ -81,6 +81,7 @@ def run_once(command: list[str]) -> Cost:
 
 def measure(options: argparse.Namespace, source: Path, folder: Path) -> Cost:
     command = [options.dcg, "compile", str(source), "-o", str(folder / "out.dcgx"), *shlex.split(options.flags)]
+    command += ["--set=compute.enable_kernel_caching=false", "--set=compute.compilation_timeout_ms=0"]
     runs = [run_once(command) for _ in range(options.runs)]
     return Cost(min(run.wall_s for run in runs), min(run.cpu_s for run in runs), min(run.peak_mib for run in runs))
 

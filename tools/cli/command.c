@@ -47,7 +47,8 @@ static const struct {
                   "any of native, x86-64, x86-64-v3, x86-64-v4, arm64 and arm64-macos"},
     [FLAG_PROFILE] = {"--profile", "LIST",
                       "any of sm_75, a100, rtx3090, rtx4090, h100, rtx5090, apple-m1, apple-m2, "
-                      "apple-m3, apple-m4 and vulkan-1.2, a family such as sm_120, or a FILE.json"},
+                      "apple-m3, apple-m4, apple-a14, apple-a15 and vulkan-1.2, a family such as "
+                      "sm_120, or a FILE.json"},
     [FLAG_SET] = {"--set", "KEY=VALUE", "one of the options below; it overrides --config"},
     [FLAG_CONFIG] = {"--config", "FILE.ini", "options from a file"},
     [FLAG_HELP] = {"--help", NULL, "prints this"},

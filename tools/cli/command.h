@@ -41,7 +41,6 @@ typedef struct {
     const char *file;
     Words words[FLAG_COUNT]; // what followed each use of each flag
     dcg_options *settings;   // from --config and --set
-    int threads;             // `compute.threads` among those, which the compiler obeys too
 } Invocation;
 
 typedef struct {

@@ -15,17 +15,6 @@ typedef struct {
     int line;
 } Config;
 
-static bool set_option(Invocation *invocation, const char *key, const char *value,
-                       dcg_error *error) {
-    if (dcg_options_set(invocation->settings, key, value, error) != DCG_OK) {
-        return false;
-    }
-    if (strcmp(key, "compute.threads") == 0) {
-        invocation->threads = (int)strtol(value, NULL, 10);
-    }
-    return true;
-}
-
 static int next_character(Config *config) {
     int character = getc(config->file);
     if (character == '\0') {
@@ -63,7 +52,7 @@ static int apply_entry(void *user, const char *section, const char *name, const 
     const char *key =
         arena_format(config->invocation->arena, "%s%s%s", section, section[0] ? "." : "", name);
     dcg_error error;
-    if (!set_option(config->invocation, key, value, &error)) {
+    if (dcg_options_set(config->invocation->settings, key, value, &error) != DCG_OK) {
         fail("%s:%d: %s", config->path, config->line, error.message);
     }
     return true;
@@ -94,10 +83,27 @@ void read_settings(Invocation *invocation) {
     }
     Assignments settings = flag_assignments(invocation, FLAG_SET);
     FOR_EACH (setting, settings) {
-        if (!set_option(invocation, setting->name, setting->value, &error)) {
+        if (dcg_options_set(invocation->settings, setting->name, setting->value, &error) !=
+            DCG_OK) {
             fail_usage("%s", error.message);
         }
     }
+}
+
+const char *setting_text(const Invocation *invocation, const char *key) {
+    char *text = NEW_ARRAY(invocation->arena, char, DCG_OPTION_VALUE_SIZE);
+    dcg_error error;
+    require_success(dcg_options_get(invocation->settings, key, text, DCG_OPTION_VALUE_SIZE, &error),
+                    &error);
+    return text;
+}
+
+int64_t setting_number(const Invocation *invocation, const char *key) {
+    return strtoll(setting_text(invocation, key), NULL, 10);
+}
+
+bool setting_is_on(const Invocation *invocation, const char *key) {
+    return strcmp(setting_text(invocation, key), "true") == 0;
 }
 
 static void release_context(void *context) {

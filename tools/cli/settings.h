@@ -6,3 +6,8 @@
 // Like all that the tools create, these are destroyed with the invocation's arena.
 void read_settings(Invocation *invocation);
 dcg_context *open_context(const Invocation *invocation);
+
+// An option's value, with sizes in bytes and durations in milliseconds.
+const char *setting_text(const Invocation *invocation, const char *key);
+int64_t setting_number(const Invocation *invocation, const char *key);
+bool setting_is_on(const Invocation *invocation, const char *key);

@@ -80,6 +80,39 @@ static void apply_level(const Compilation *compilation) {
     }
 }
 
+// Null if the environment names no home.
+static const char *cache_folder(Arena *arena) {
+    static const struct {
+        const char *variable;
+        const char *below;
+    } PLACES[] = {{"DCG_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/dcg"}, {"HOME", "/.cache/dcg"}};
+    for (int i = 0; i < COUNT_OF(PLACES); i++) {
+        const char *value = getenv(PLACES[i].variable);
+        if (value && value[0]) {
+            return arena_format(arena, "%s%s", value, PLACES[i].below);
+        }
+    }
+    return NULL;
+}
+
+static void apply_settings(const Compilation *compilation) {
+    const Invocation *invocation = compilation->invocation;
+    dcg_compiler_options *options = compilation->options;
+    dcg_error error;
+    int threads = (int)setting_number(invocation, "compute.threads");
+    require_success(dcg_compiler_set_threads(options, threads, &error), &error);
+    int64_t timeout_ms = setting_number(invocation, "compute.compilation_timeout_ms");
+    require_success(dcg_compiler_set_timeout(options, timeout_ms, &error), &error);
+    set_name(compilation, dcg_compiler_set_platform,
+             setting_text(invocation, "execution.platform_optimization"));
+    if (setting_is_on(invocation, "compute.enable_kernel_caching")) {
+        uint64_t bytes = (uint64_t)setting_number(invocation, "compute.kernel_cache_size");
+        require_success(
+            dcg_compiler_set_cache(options, cache_folder(invocation->arena), bytes, &error),
+            &error);
+    }
+}
+
 static void release_compilation(void *resource) {
     Compilation *compilation = resource;
     dcg_source_destroy(compilation->source);
@@ -99,8 +132,7 @@ static Compilation *start_compilation(const Invocation *invocation) {
     dcg_error error;
     require_success(dcg_compiler_options_create(&compilation->options, &error), &error);
     dcg_compiler_set_color(compilation->options, wants_colour(stderr));
-    require_success(dcg_compiler_set_threads(compilation->options, invocation->threads, &error),
-                    &error);
+    apply_settings(compilation);
     apply_level(compilation);
     apply_names(compilation, FLAG_TARGET, dcg_compiler_add_backend);
     apply_names(compilation, FLAG_CPU, dcg_compiler_add_cpu);

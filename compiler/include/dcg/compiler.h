@@ -49,6 +49,21 @@ DCG_API dcg_status dcg_compiler_set_level(dcg_compiler_options *options, int lev
 DCG_API dcg_status dcg_compiler_set_threads(dcg_compiler_options *options, int threads,
                                             dcg_error *error);
 
+// A call that takes longer ends with DCG_ERROR_TIMEOUT, at its next pass or kernel. 0, the default,
+// is no limit.
+DCG_API dcg_status dcg_compiler_set_timeout(dcg_compiler_options *options, int64_t milliseconds,
+                                            dcg_error *error);
+
+// Keeps compiled kernels in a folder, which processes may share and which is made if need be. Null,
+// the default, is no cache. The output does not depend on it.
+DCG_API dcg_status dcg_compiler_set_cache(dcg_compiler_options *options, const char *folder,
+                                          uint64_t most_bytes, dcg_error *error);
+
+// "generic", "macos", "ios", "ipados", "tvos" or "watchos". Unless a profile is added, Metal code
+// is for the oldest GPU on which that system can run it.
+DCG_API dcg_status dcg_compiler_set_platform(dcg_compiler_options *options, const char *name,
+                                             dcg_error *error);
+
 // Keeps only the graph of this name. The others are checked all the same.
 DCG_API dcg_status dcg_compiler_set_graph(dcg_compiler_options *options, const char *name,
                                           dcg_error *error);

@@ -43,6 +43,7 @@ typedef enum dcg_status {
     DCG_ERROR_OUT_OF_RANGE = 8, // a subscript left its tensor during the run
     DCG_ERROR_HOST = 9,         // a host function is missing, or failed
     DCG_ERROR_SOURCE = 10,      // the compiler refused a program
+    DCG_ERROR_TIMEOUT = 11,     // a run or a compilation took longer than it may
 } dcg_status;
 
 #define DCG_MESSAGE_SIZE 1984
