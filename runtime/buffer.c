@@ -9,8 +9,8 @@
 
 static dcg_status give_memory(dcg_buffer *buffer, void *handle, dcg_error *error) {
     if (!handle || buffer->bytes == 0) {
-        return dcgrt_reserve(buffer->device, MEMORY_DEVICE, buffer->bytes, "a buffer",
-                             &buffer->memory, error);
+        return dcgrt_reserve(buffer->device, dcgrt_resident_kind(buffer->device), buffer->bytes,
+                             "a buffer", &buffer->memory, error);
     }
     TRY(dcgrt_wrap(buffer->device, handle, buffer->bytes, &buffer->memory, error));
     if (buffer->memory.address % DCG_BUFFER_ALIGNMENT != 0) {

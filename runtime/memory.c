@@ -11,6 +11,21 @@
 // few that the mapped memory, which cannot be paged out, is not missed.
 enum { TRANSFER_PIECE_BYTES = 8 << 20 };
 
+MemoryKind dcgrt_resident_kind(const DeviceState *state) {
+    int64_t strategy = state->context->options.memory_strategy;
+    if (strategy == PLACE_MANAGED && state->device->driver->has_managed_memory) {
+        return MEMORY_MANAGED;
+    }
+    return strategy == PLACE_UNIFIED || strategy == PLACE_SHARED ? MEMORY_MAPPED : MEMORY_DEVICE;
+}
+
+bool dcgrt_uses_arguments_in_place(const DeviceState *state) {
+    int64_t strategy = state->context->options.memory_strategy;
+    return strategy != PLACE_PRIVATE && strategy != PLACE_DISCRETE &&
+           (state->device->info.has_unified_memory == 1 ||
+            dcgrt_resident_kind(state) == MEMORY_MAPPED);
+}
+
 static Memory new_memory(DeviceState *state, uint64_t bytes) {
     return (Memory){.bytes = bytes,
                     .serial = atomic_fetch_add(&state->context->last_serial, 1) + 1};

@@ -3,6 +3,11 @@
 
 #include "runtime/context.h"
 
+// Where "execution.memory_strategy" has buffers and constants live.
+MemoryKind dcgrt_resident_kind(const DeviceState *state);
+// Whether it has kernels use the host's arguments in mapped memory, with no copy on the device.
+bool dcgrt_uses_arguments_in_place(const DeviceState *state);
+
 // Makes sure of at least that many bytes, and of some even for 0. Zeroed memory has none. If it has
 // to grow, its contents are lost. `purpose` completes "out of memory for ...".
 dcg_status dcgrt_reserve(DeviceState *state, MemoryKind kind, uint64_t bytes, const char *purpose,

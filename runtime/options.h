@@ -17,6 +17,15 @@ enum {
 // As milliseconds this is 34 years, which can still be added to a time in nanoseconds.
 #define MAX_OPTION_VALUE (INT64_C(1) << 40)
 
+typedef enum {
+    PLACE_DEFAULT,
+    PLACE_UNIFIED,
+    PLACE_SHARED,
+    PLACE_PRIVATE,
+    PLACE_MANAGED,
+    PLACE_DISCRETE,
+} MemoryStrategy;
+
 // Each option is an int64_t, in the form that option_text.h gives for its kind.
 struct dcg_options {
     Allocator allocator;
@@ -25,6 +34,7 @@ struct dcg_options {
 
     int64_t accelerator;
     int64_t threads; // 0 for the cores that the process may use
+    int64_t memory_strategy;
 
     // These are for the compiler, which the tools pass them to.
     int64_t compilation_timeout_ms;

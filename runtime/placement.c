@@ -49,8 +49,8 @@ static dcg_status upload_constants(dcg_module *module, dcg_error *error) {
         return DCG_OK;
     }
     uint64_t bytes = module->info.constant_bytes;
-    TRY(dcgrt_reserve(module->device, MEMORY_DEVICE, bytes, "the constants", &module->constants,
-                      error));
+    TRY(dcgrt_reserve(module->device, dcgrt_resident_kind(module->device), bytes, "the constants",
+                      &module->constants, error));
     return dcgrt_write(module->device, region_of(&module->constants, 0, bytes),
                        module->file + module->header.constants_offset, error);
 }

@@ -1,7 +1,7 @@
 // Getting the host's arguments to a GPU and back.
 //
-// They lie side by side in mapped memory: inputs, inouts, and then results. Unless the device's
-// memory is unified, its own holds the same again, so that each direction is a single copy.
+// They lie side by side in mapped memory: inputs, inouts, and then results. Unless kernels use
+// them there, the device's own holds the same again, so that each direction is a single copy.
 #include "runtime/binding.h"
 #include "runtime/error.h"
 #include "runtime/memory.h"
@@ -47,7 +47,7 @@ static dcg_status make_room(Binding *binding, const dcg_tensor *arguments, dcg_e
     place_arguments(binding, arguments, DCG_PARAMETER_RESULT, &end);
     staging->written_end = end;
     TRY(dcgrt_reserve(state, MEMORY_MAPPED, end, "the arguments", &staging->mapped, error));
-    if (state->device->info.has_unified_memory == 1) {
+    if (dcgrt_uses_arguments_in_place(state)) {
         return DCG_OK;
     }
     return dcgrt_reserve(state, MEMORY_DEVICE, end, "the arguments", &staging->resident, error);

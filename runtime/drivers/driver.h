@@ -40,6 +40,9 @@ typedef struct {
 typedef enum {
     MEMORY_DEVICE, // the fastest for kernels; the host may not touch it
     MEMORY_MAPPED, // kernels, copies and the host can all use it, with no flush between them
+    // Like MEMORY_DEVICE, but its pages move to whichever side touches them. It is asked only of a
+    // driver that `has_managed_memory`, which gives MEMORY_DEVICE once the device may have no room.
+    MEMORY_MANAGED,
 } MemoryKind;
 
 // The runtime sets `bytes` and `serial` and zeroes the rest, for `allocate` or `wrap` to fill in.
@@ -50,6 +53,7 @@ typedef struct {
     void *handle;     // what the application would call it: see dcg_buffer_wrap
     void *backing;    // for the driver's own use
     char *mapped;     // the first byte, as the host sees it, of MEMORY_MAPPED
+    bool is_managed;
 } Memory;
 
 // A part of some memory. One that a kernel is given starts on a multiple of 16 bytes, and lies
@@ -128,6 +132,7 @@ typedef struct Recording Recording;
 struct Driver {
     const char *backend; // as in dcg_device_info
     bool runs_on_host; // kernels take the host's own addresses, and `submit` does not return early
+    bool has_managed_memory;
 
     // Loads the vendor's library and describes its devices, as cheaply as it can. It fails if there
     // is no library or no device. Given the application's queue, it finds that queue's device

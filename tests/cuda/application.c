@@ -9,6 +9,7 @@
 #include <cuda.h>
 #include <dcg/runtime.h>
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { COUNT = 1000, BYTES = COUNT * sizeof(int32_t), GAIN = 3 };
@@ -34,14 +35,19 @@ static void assert_current(CUcontext wanted) {
     assert_ptr_equal(current, wanted);
 }
 
-static dcg_context *context_for(const char *device) {
+static dcg_context *context_with(const char *device, const char *memory_strategy) {
     dcg_options *options = NULL;
     dcg_context *context = NULL;
     require(dcg_options_create(&options, &error));
     require(dcg_options_set(options, "compute.default_accelerator", device, &error));
+    require(dcg_options_set(options, "execution.memory_strategy", memory_strategy, &error));
     require(dcg_context_create(options, &context, &error));
     dcg_options_destroy(options);
     return context;
+}
+
+static dcg_context *context_for(const char *device) {
+    return context_with(device, "default");
 }
 
 static dcg_status wrap(dcg_context *context, CUdeviceptr address, size_t bytes,
@@ -174,6 +180,32 @@ static void the_default_stream_needs_a_current_context(void **state) {
     assert_non_null(strstr(error.message, "context of the application's CUDA stream"));
 }
 
+static bool is_managed(const dcg_buffer *buffer) {
+    unsigned answer = 0;
+    CUDA(cuPointerGetAttributes, 1, &(CUpointer_attribute){CU_POINTER_ATTRIBUTE_IS_MANAGED},
+         &(void *){&answer}, (CUdeviceptr)dcg_buffer_handle(buffer));
+    return answer;
+}
+
+static void memory_is_managed_while_it_fits(void **state) {
+    (void)state;
+    setenv("SIMULATED_CUDA_MEMORY", "1000000", true);
+    dcg_context *context = context_with("cuda", "managed_memory");
+    dcg_buffer *buffers[3];
+    for (int i = 0; i < 3; i++) {
+        require(dcg_buffer_create(context, dcg_context_chosen_device(context), 400000, &buffers[i],
+                                  &error));
+        assert_int_equal(is_managed(buffers[i]), i < 2);
+    }
+    require(dcg_buffer_write(buffers[0], 0, "seen", sizeof "seen", &error));
+    assert_string_equal(dcg_buffer_handle(buffers[0]), "seen");
+    for (int i = 0; i < 3; i++) {
+        dcg_buffer_destroy(buffers[i]);
+    }
+    dcg_context_destroy(context);
+    unsetenv("SIMULATED_CUDA_MEMORY");
+}
+
 int main(int count, char **words) {
     library = dlopen("libcuda.so.1", RTLD_NOW);
     if (count != 2 || !library) {
@@ -187,6 +219,7 @@ int main(int count, char **words) {
         cmocka_unit_test(the_current_context_is_left_as_it_was),
         cmocka_unit_test(the_wrong_memory_cannot_be_wrapped),
         cmocka_unit_test(the_default_stream_needs_a_current_context),
+        cmocka_unit_test(memory_is_managed_while_it_fits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

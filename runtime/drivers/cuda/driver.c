@@ -13,6 +13,7 @@ dcg_status dcgrt_cuda_fail(const Cuda *cuda, CUresult result, const char *action
 
 const Driver dcgrt_cuda_driver = {
     .backend = "cuda",
+    .has_managed_memory = true,
     .connect = dcgrt_cuda_connect,
     .disconnect = dcgrt_cuda_disconnect,
     .open = dcgrt_cuda_open,

@@ -30,6 +30,8 @@
     X(CUresult, cuModuleUnload, (CUmodule)) \
     \
     X(CUresult, cuMemAlloc_v2, (CUdeviceptr *, size_t)) \
+    X(CUresult, cuMemAllocManaged, (CUdeviceptr *, size_t, unsigned flags)) \
+    X(CUresult, cuMemGetInfo_v2, (size_t *free, size_t *total)) \
     X(CUresult, cuMemFree_v2, (CUdeviceptr)) \
     X(CUresult, cuMemHostAlloc, (void **, size_t, unsigned flags)) \
     X(CUresult, cuMemHostGetDevicePointer_v2, (CUdeviceptr *, void *, unsigned flags)) \

@@ -23,6 +23,7 @@ typedef struct {
     CUcontext context; // the primary one while the GPU is open, or the application's
     bool is_borrowed;  // the context and `application_stream` are the application's
     CUstream application_stream;
+    _Atomic(uint64_t) managed_bytes;
 
     char name[256];
     char pci_address[32];

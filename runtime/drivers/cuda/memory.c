@@ -19,12 +19,33 @@ static CUresult allocate_mapped(const Cuda *cuda, Memory *memory, CUdeviceptr *a
     return CUDA_SUCCESS;
 }
 
+// CUDA would give any amount, and then thrash. It counts managed pages as free until they arrive,
+// and does not say which have, so all of ours must fit in what is free.
+static CUresult allocate_on_device(Gpu *gpu, MemoryKind kind, Memory *memory,
+                                   CUdeviceptr *address) {
+    const Cuda *cuda = gpu->cuda;
+    if (kind == MEMORY_MANAGED) {
+        size_t free_bytes = 0;
+        size_t total_bytes = 0;
+        uint64_t wanted = gpu->managed_bytes += memory->bytes;
+        memory->is_managed =
+            cuda->cuMemGetInfo_v2(&free_bytes, &total_bytes) == CUDA_SUCCESS &&
+            wanted <= free_bytes &&
+            cuda->cuMemAllocManaged(address, memory->bytes, CU_MEM_ATTACH_GLOBAL) == CUDA_SUCCESS;
+        if (memory->is_managed) {
+            return CUDA_SUCCESS;
+        }
+        gpu->managed_bytes -= memory->bytes;
+    }
+    return cuda->cuMemAlloc_v2(address, memory->bytes);
+}
+
 dcg_status dcgrt_cuda_allocate(Device *device, MemoryKind kind, Memory *memory, dcg_error *error) {
-    const Gpu *gpu = (const Gpu *)device;
+    Gpu *gpu = (Gpu *)device;
     TRY(enter(gpu, error));
     CUdeviceptr address = 0;
     CUresult result = kind == MEMORY_MAPPED ? allocate_mapped(gpu->cuda, memory, &address)
-                                            : gpu->cuda->cuMemAlloc_v2(&address, memory->bytes);
+                                            : allocate_on_device(gpu, kind, memory, &address);
     leave(gpu, DCG_OK);
     memory->address = address;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): applications pass a CUdeviceptr as a pointer
@@ -33,7 +54,8 @@ dcg_status dcgrt_cuda_allocate(Device *device, MemoryKind kind, Memory *memory, 
 }
 
 void dcgrt_cuda_release(Device *device, Memory *memory) {
-    const Gpu *gpu = (const Gpu *)device;
+    Gpu *gpu = (Gpu *)device;
+    gpu->managed_bytes -= memory->is_managed ? memory->bytes : 0;
     if (!memory->backing || enter(gpu, NULL) != DCG_OK) {
         return;
     }

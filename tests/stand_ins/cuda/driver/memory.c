@@ -1,4 +1,4 @@
-// Device memory, which the host cannot touch, and page-locked memory, which both can.
+// Device memory, which the host cannot touch, and page-locked and managed memory, which both can.
 #include "stand_in.h"
 
 #include <stdlib.h>
@@ -9,7 +9,7 @@ typedef struct Block {
     Object object;
     char *start;
     size_t bytes;
-    CUmemorytype type;
+    CUmemorytype type; // with CU_MEMORYTYPE_UNIFIED for managed memory
     struct Block *next;
 } Block;
 
@@ -80,9 +80,34 @@ CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
     return result;
 }
 
+// As with the real one, it takes nothing from what is free. More than that would thrash.
+CUresult cuMemAllocManaged(CUdeviceptr *address, size_t bytes, unsigned flags) {
+    ENTER_API;
+    CHECK(flags == CU_MEM_ATTACH_GLOBAL, "flags %#x are not simulated", flags);
+    size_t managed_bytes = bytes;
+    for (const Block *block = blocks; block; block = block->next) {
+        managed_bytes += block->type == CU_MEMORYTYPE_UNIFIED ? block->bytes : 0;
+    }
+    CHECK(managed_bytes <= free_bytes(current_context()->device),
+          "more managed memory than the device has free");
+    void *start = NULL;
+    CUresult result = allocate(&start, bytes, CU_MEMORYTYPE_UNIFIED);
+    *address = (CUdeviceptr)start;
+    return result;
+}
+
+CUresult cuMemGetInfo(size_t *free, size_t *total) {
+    ENTER_API;
+    *free = free_bytes(current_context()->device);
+    *total = device_memory_bytes();
+    return CUDA_SUCCESS;
+}
+
 CUresult cuMemFree(CUdeviceptr address) {
     ENTER_API;
-    return release(address, CU_MEMORYTYPE_DEVICE);
+    const Block *block = find_block(address);
+    bool is_managed = block && block->type == CU_MEMORYTYPE_UNIFIED;
+    return release(address, is_managed ? CU_MEMORYTYPE_UNIFIED : CU_MEMORYTYPE_DEVICE);
 }
 
 CUresult cuMemHostAlloc(void **start, size_t bytes, unsigned flags) {
@@ -108,9 +133,13 @@ CUresult cuMemHostGetDevicePointer(CUdeviceptr *address, void *start, unsigned f
 }
 
 static void describe(const Block *block, CUpointer_attribute attribute, void *value) {
+    bool is_managed = block && block->type == CU_MEMORYTYPE_UNIFIED;
     switch (attribute) {
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
-        *(unsigned *)value = block ? block->type : 0;
+        *(unsigned *)value = is_managed ? CU_MEMORYTYPE_DEVICE : block ? block->type : 0;
+        return;
+    case CU_POINTER_ATTRIBUTE_IS_MANAGED:
+        *(unsigned *)value = is_managed;
         return;
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
         *(int *)value = block ? block->object.context->device : CU_DEVICE_INVALID;
