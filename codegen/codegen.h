@@ -19,7 +19,8 @@ typedef struct {
 // The kernels of all of a module's graphs, for one target.
 typedef struct {
     const Target *target;
-    PlanList plans; // one for each graph, in the same order in every variant
+    PlanList plans;       // one for each graph, in the same order in every variant
+    bool is_for_checking; // see VariantRecord
 
     // On a CPU, an image that runs wherever it is mapped on a page boundary and imports nothing. On
     // a GPU, what runtime/format/gpu_abi.h describes.

@@ -173,7 +173,9 @@ static bool operands_are_below(const Validator *validator, RecordSpan span, size
 static bool is_valid_dispatch(const Validator *validator, const DispatchRecord *dispatch) {
     const Records *plan = &validator->records;
     if (!operands_are_below(validator, dispatch->buffers, plan->buffers.count) ||
-        !operands_are_below(validator, dispatch->sizes, plan->sizes.count)) {
+        !operands_are_below(validator, dispatch->sizes, plan->sizes.count) ||
+        !is_string(validator, dispatch->name) || !is_string(validator, dispatch->lines) ||
+        !is_place(validator, dispatch->place)) {
         return false;
     }
     if (dispatch->kernel == DCGX_NONE) {

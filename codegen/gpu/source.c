@@ -1,11 +1,12 @@
 // A whole source file: the dialect's prelude, the helpers that are used, and each kernel.
 #include "codegen/gpu/gpu.h"
 #include "codegen/gpu/printer.h"
+#include "support/lines.h"
 
 // A file's name is the user's text. A line end in it would end the comment, and so could other
 // controls in an editor's eyes. The line number that follows keeps a backslash from joining lines.
-static void print_file_name(Text *text, const char *name) {
-    for (const char *c = name; *c; c++) {
+static void print_in_comment(Text *text, const char *lines) {
+    for (const char *c = lines; *c; c++) {
         if (*c >= ' ' && *c <= '~') {
             text_append_bytes(text, c, 1);
         } else {
@@ -16,24 +17,12 @@ static void print_file_name(Text *text, const char *name) {
 
 // Such as `// From blur.dcg:3, 4, lib.dcg:9`.
 void print_origins(Text *text, const Kernel *kernel) {
-    Table seen = {0};
-    const Source *previous = NULL;
-    FOR_EACH (origin, kernel->origins) {
-        Location location = origin_user_location(*origin);
-        uintptr_t key[] = {(uintptr_t)location.source, (uintptr_t)location.line};
-        if (!location.source || table_get(&seen, key, sizeof key)) {
-            continue;
-        }
-        table_put(text->arena, &seen, key, sizeof key, origin);
-        text_append(text, previous ? ", " : "// From ");
-        if (location.source != previous) {
-            print_file_name(text, source_name(location.source));
-            text_append(text, ":");
-        }
-        text_format(text, "%d", location.line);
-        previous = location.source;
+    const char *lines = origin_lines(text->arena, kernel->origins.items, kernel->origins.count);
+    if (lines[0]) {
+        text_append(text, "// From ");
+        print_in_comment(text, lines);
+        text_append(text, "\n");
     }
-    text_append(text, previous ? "\n" : "");
 }
 
 static Printer start_printer(Text *text, const Target *target, const Kernel *kernel, Usage *usage) {

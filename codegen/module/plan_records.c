@@ -3,6 +3,7 @@
 // Storing a string or a size appends to a section, and C leaves the order of an initialiser's
 // parts open. So that the bytes do not depend on the C compiler, no initialiser has two such calls.
 #include "codegen/module/writer.h"
+#include "support/lines.h"
 
 #include <string.h>
 
@@ -115,6 +116,33 @@ static bool writes_binding(const Dispatch *dispatch, int binding) {
     return false;
 }
 
+static const char *written_names(const PlanWriter *state, const Dispatch *dispatch) {
+    Arena *arena = state->writer->ir->arena;
+    if (!dispatch->kernel) {
+        const Buffer *destination = &state->plan->buffers.items[dispatch->buffers.items[0]];
+        return arena_format(arena, "copy to %s", destination->tensor->name);
+    }
+    Text names = {.arena = arena};
+    FOR_EACH (buffer, dispatch->kernel->buffers) {
+        if ((*buffer)->space == SPACE_DEVICE && (*buffer)->is_written) {
+            text_format(&names, "%s%s", names.size ? ", " : "", (*buffer)->name);
+        }
+    }
+    return text_string(&names);
+}
+
+static void describe_source(PlanWriter *state, const Dispatch *dispatch, DispatchRecord *record) {
+    Writer *writer = state->writer;
+    const Kernel *kernel = dispatch->kernel;
+    bool has_origins = kernel && kernel->origins.count > 0;
+    record->name = store_string(writer, written_names(state, dispatch));
+    record->lines =
+        store_string(writer, has_origins ? origin_lines(writer->ir->arena, kernel->origins.items,
+                                                        kernel->origins.count)
+                                         : "");
+    record->place = store_place(writer, has_origins ? LAST(kernel->origins) : (Origin){0});
+}
+
 static void store_dispatch(PlanWriter *state, const Dispatch *dispatch) {
     DispatchRecord record = {
         .kernel = DCGX_NONE,
@@ -127,6 +155,7 @@ static void store_dispatch(PlanWriter *state, const Dispatch *dispatch) {
     if (dispatch->kernel) {
         describe_launch(state, dispatch, &record);
     }
+    describe_source(state, dispatch, &record);
     ADD_RECORD(state->writer->dispatches, record);
 }
 

@@ -89,7 +89,8 @@ static void store_variant(Writer *writer, const Variant *variant) {
                             .code_bytes = variant->code.size,
                             .first_plan = RECORD_COUNT(writer->plans, PlanRecord),
                             .needs = variant->needs,
-                            .subgroup_threads = (uint32_t)target->subgroup_threads};
+                            .subgroup_threads = (uint32_t)target->subgroup_threads,
+                            .is_for_checking = variant->is_for_checking};
     record.name = store_string(writer, target->name);
     record.backend = store_string(writer, stored_backends[target->backend]);
     record.family = store_string(writer, target->family);

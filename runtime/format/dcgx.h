@@ -127,6 +127,8 @@ typedef struct {
     uint32_t first_plan;       // it has one for each graph
     uint32_t needs;            // DCGX_NEEDS_ flags
     uint32_t subgroup_threads; // the narrowest subgroup that its code is right on
+    uint32_t is_for_checking;  // its plans are unfused, and only repeat another variant's runs
+    uint32_t unused;
 } VariantRecord;
 
 // A plan owns a part of each of these sections. Indices in its records count from that part's
@@ -206,7 +208,7 @@ typedef struct {
     uint32_t until; // a buffer that holds one bool, or DCGX_NONE
 } StepRecord;
 
-// With DCGX_NONE for a kernel it copies its second buffer to its first, and has no other fields.
+// With DCGX_NONE for a kernel it copies its second buffer to its first, and has no sizes.
 typedef struct {
     uint32_t kernel;
     RecordSpan buffers; // of operands
@@ -214,6 +216,10 @@ typedef struct {
     SizeIndex task_count;
     SizeIndex scratch_bytes;
     SizeIndex work_ns;
+
+    StringOffset name;  // the tensors that it writes
+    StringOffset lines; // all that it stands for, such as "blur.dcg:3, 4, lib.dcg:9"; may be empty
+    PlaceRecord place;  // the last of those
 } DispatchRecord;
 
 typedef struct {

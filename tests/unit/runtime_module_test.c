@@ -147,6 +147,9 @@ static void a_reference_to_nothing_is_refused(void **state) {
         FIELD(kernels, KernelRecord, entry_offset),
         FIELD(steps, StepRecord, body_steps),
         FIELD(dispatches, DispatchRecord, kernel),
+        FIELD(dispatches, DispatchRecord, name),
+        FIELD(dispatches, DispatchRecord, lines),
+        FIELD(dispatches, DispatchRecord, place.position),
         FIELD(host_arguments, HostArgumentRecord, buffer),
         FIELD(swaps, SwapRecord, spare),
     };
