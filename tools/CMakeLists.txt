@@ -23,7 +23,7 @@ if(DCG_RUNTIME_ONLY)
   return()
 endif()
 
-add_executable(dcg cli/dcg.c cli/inspect.c cli/report.c cli/sources.c)
+add_executable(dcg cli/config.c cli/dcg.c cli/inspect.c cli/report.c cli/sources.c)
 target_link_libraries(dcg PRIVATE dcg_cli libdcg_static)
 
 add_subdirectory(math)

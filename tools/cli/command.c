@@ -49,7 +49,7 @@ static const struct {
                       "any of sm_75, a100, rtx3090, rtx4090, h100, rtx5090, apple-m1, apple-m2, "
                       "apple-m3, apple-m4, apple-a14, apple-a15 and vulkan-1.2, a family such as "
                       "sm_120, or a FILE.json"},
-    [FLAG_SET] = {"--set", "KEY=VALUE", "one of the options below; it overrides --config"},
+    [FLAG_SET] = {"--set", "KEY=VALUE", "an option; it overrides --config"},
     [FLAG_CONFIG] = {"--config", "FILE.ini", "options from a file"},
     [FLAG_HELP] = {"--help", NULL, "prints this"},
     [FLAG_VERSION] = {"--version", NULL, "prints the version"},
@@ -122,6 +122,10 @@ static void print_help(Arena *arena, const Command *command) {
             print_help_entry(arena_format(arena, "%s %s", FLAGS[flag].spelling, argument),
                              FLAGS[flag].help);
         }
+    }
+    if (!command->lists_options) {
+        printf("\n`dcg config --help` lists the options.\n");
+        return;
     }
     printf("\nOptions:\n");
     const dcg_option_info *option = NULL;

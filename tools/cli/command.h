@@ -48,7 +48,8 @@ typedef struct {
     const char *operand; // such as "FILE.dcg"; null if it takes none
     const char *summary;
     const char *example;
-    unsigned flags; // beyond those that every command takes
+    unsigned flags;     // beyond those that every command takes
+    bool lists_options; // in its help
     void (*perform)(const Invocation *invocation);
 } Command;
 

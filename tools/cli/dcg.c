@@ -1,4 +1,5 @@
 // dcg: the compiler's command line.
+#include "tools/cli/config.h"
 #include "tools/cli/console.h"
 #include "tools/cli/inspect.h"
 #include "tools/cli/sources.h"
@@ -60,6 +61,14 @@ static const Command COMMANDS[] = {
         .example = "dcg devices --json",
         .flags = FLAG(JSON) | FLAG(DEVICE),
         .perform = devices_command,
+    },
+    {
+        .name = "dcg config",
+        .summary = "Prints every option, as --config and --set leave it.",
+        .example = "dcg config --config site.ini --set compute.threads=4 --json",
+        .flags = FLAG(JSON),
+        .lists_options = true,
+        .perform = config_command,
     },
 };
 

@@ -18,6 +18,7 @@ int main(int count, char **words) {
                    "name are summarised.",
         .example = "dcg-run layer.dcgx --in x=x.npy --in gain=model.safetensors:gain --out y=y.npy",
         .flags = RUN_FLAGS | FLAG(BENCH) | FLAG(JSON),
+        .lists_options = true,
         .perform = run_or_bench,
     };
     return run_command(&COMMAND, count, words);

@@ -1,0 +1,59 @@
+"""dcg config, and the manual's tables of options, which must be the runtime's."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+MANUAL = (Path(__file__).parents[2] / "docs/options.md").read_text("utf-8")
+
+# A row begins with a whole key and its default, each in backquotes.
+ROWS = re.findall(r"^\| `((?:compute|execution|prefetch)\.\w+)` \| `([^`]+)` \|", MANUAL, re.M)
+
+
+def config(shell, flags=""):
+    return json.loads(shell.succeeds(f"dcg config --json {flags}"))
+
+
+def test_the_manual_has_each_key_once(shell):
+    assert sorted(key for key, _ in ROWS) == sorted(config(shell))
+
+
+def test_the_manual_has_the_defaults(shell):
+    assert config(shell, " ".join(f"--set '{key}={default}'" for key, default in ROWS)) == config(shell)
+
+
+def test_the_manual_names_every_choice(shell):
+    for key, value in config(shell).items():
+        if isinstance(value, str):
+            choices = shell.run(f"dcg config --set {key}=?").stderr.split(" of ")[-1].strip().split(", ")
+            assert [choice for choice in choices if f"`{choice}`" not in MANUAL] == []
+
+
+def test_set_wins_over_files_and_a_later_file_over_an_earlier(shell):
+    Path("a.ini").write_text("[compute]\nthreads = 3\ndefault_accelerator = cuda:1\n")
+    Path("b.ini").write_text("compute.threads = 5\n")
+    shown = config(shell, "--config a.ini --config b.ini")
+    assert (shown["compute.threads"], shown["compute.default_accelerator"]) == (5, "cuda:1")
+    assert config(shell, "--set compute.threads=7 --config a.ini")["compute.threads"] == 7
+
+
+def test_the_text_can_be_read_back(shell):
+    flags = "--set compute.threads=3 --set compute.default_accelerator=vulkan:2"
+    Path("saved.ini").write_text(shell.succeeds(f"dcg config {flags}"))
+    assert Path("saved.ini").read_text().count("[compute]") == 1
+    assert config(shell, "--config saved.ini") == config(shell, flags) != config(shell)
+
+
+@pytest.mark.parametrize("command", ["dcg config", "dcg-run"])
+def test_help_lists_the_options(shell, command):
+    listed = re.findall(r"^  (\w+\.\w+)=", shell.succeeds(f"{command} --help"), re.M)
+    assert listed == list(config(shell))
+
+
+@pytest.mark.parametrize("word", ["check", "compile", "run", "bench", "report", "inspect", "devices", "config"])
+def test_every_command_takes_options(shell, word):
+    command = f"dcg {word}" + ("" if word in ("devices", "config") else " scale.dcg")
+    shell.misused(f"{command} --set compute.thread=1", "no option 'compute.thread'")
+    shell.fails(f"{command} --config missing.ini", "'missing.ini'")
