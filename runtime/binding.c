@@ -17,6 +17,7 @@ static void destroy_binding(Binding *binding) {
     dcgrt_free(binding->regions);
     dcgrt_free(binding->holding);
     dcgrt_free(binding->buffer_bytes);
+    dcgrt_free(binding->last_read);
     dcgrt_free(binding->launches);
     dcgrt_free(binding->host_functions);
     dcgrt_free(binding->host_arguments);
@@ -33,6 +34,7 @@ static bool allocate_arrays(Binding *binding, const Records *plan) {
            ALLOCATE(binding->regions, plan->buffers.count) &&
            ALLOCATE(binding->holding, plan->buffers.count) &&
            ALLOCATE(binding->buffer_bytes, plan->buffers.count) &&
+           ALLOCATE(binding->last_read, plan->buffers.count) &&
            ALLOCATE(binding->launches, plan->dispatches.count) &&
            ALLOCATE(binding->host_functions, plan->externs.count) &&
            ALLOCATE(binding->host_arguments, plan->host_arguments.count) &&

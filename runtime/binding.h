@@ -34,6 +34,7 @@ typedef struct Binding {
     Region *regions;
     uint32_t *holding;
     int64_t *buffer_bytes;
+    uint64_t *last_read; // the address that the prefetcher last heard of
 
     Launch *launches; // by dispatch, with no operands
 

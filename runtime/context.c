@@ -3,6 +3,7 @@
 
 #include "runtime/devices.h"
 #include "runtime/error.h"
+#include "runtime/prefetch/prefetch.h"
 
 #include <string.h>
 
@@ -73,7 +74,9 @@ static dcg_status create(const dcg_options *options, const dcg_native_queue *que
     if (!*context) {
         return FAIL_FOR_MEMORY(error);
     }
-    dcg_status status = dcgrt_choose_device(*context, queue, error);
+    dcg_status status = dcgrt_create_prefetcher(*context)
+                            ? dcgrt_choose_device(*context, queue, error)
+                            : FAIL_FOR_MEMORY(error);
     if (status != DCG_OK) {
         dcg_context_destroy(*context);
         *context = NULL;
@@ -108,6 +111,8 @@ void dcg_context_destroy(dcg_context *context) {
     if (!context) {
         return;
     }
+    dcgrt_destroy_prefetcher(context->prefetcher);
+    context->prefetcher = NULL;
     for (int i = 0; i < context->connection_count; i++) {
         dcgrt_disconnect(&context->connections[i]);
     }

@@ -38,6 +38,7 @@ struct dcg_context {
     Clock clock;
     DeviceState *chosen_device; // null leaves the choice to each module
     _Atomic(uint64_t) last_serial;
+    struct Prefetcher *prefetcher; // null if prefetching is off
 
     pthread_mutex_t registry_lock;
     struct Registration *registry;

@@ -2,6 +2,7 @@
 #include "runtime/memory.h"
 
 #include "runtime/error.h"
+#include "runtime/prefetch/prefetch.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -32,6 +33,9 @@ static Memory new_memory(DeviceState *state, uint64_t bytes) {
 }
 
 void dcgrt_release(DeviceState *state, Memory *memory) {
+    if (memory->is_managed && state->device->can_prefetch && state->context->prefetcher) {
+        dcgrt_forget_memory(state->context->prefetcher, state->device, memory);
+    }
     if (memory->bytes > 0) {
         state->device->driver->release(state->device, memory);
     }

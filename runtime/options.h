@@ -26,6 +26,27 @@ typedef enum {
     PLACE_DISCRETE,
 } MemoryStrategy;
 
+enum { PREFETCH_DEFAULT, PREFETCH_AGGRESSIVE, PREFETCH_CONSERVATIVE, PREFETCH_OFF };
+
+// Documented limits. A context has room for that many requests, and each access looks at its
+// window.
+enum { MAX_CONCURRENT_PREFETCHES = 64, MAX_PATTERN_WINDOW = 1000 };
+
+typedef struct {
+    int64_t preset;
+    int64_t concurrency;
+    int64_t least_bytes;
+    int64_t most_bytes;
+    int64_t accesses_to_predict;
+    int64_t accesses_to_tune;
+    int64_t prediction_window;
+    int64_t analysis_window;
+    int64_t multiplier;
+    int64_t maintenance_ms;
+    int64_t retention_ms;
+    int64_t is_synchronous;
+} PrefetchOptions;
+
 // Each option is an int64_t, in the form that option_text.h gives for its kind.
 struct dcg_options {
     Allocator allocator;
@@ -35,6 +56,8 @@ struct dcg_options {
     int64_t accelerator;
     int64_t threads; // 0 for the cores that the process may use
     int64_t memory_strategy;
+    int64_t auto_optimization;
+    PrefetchOptions prefetch;
 
     // These are for the compiler, which the tools pass them to.
     int64_t compilation_timeout_ms;

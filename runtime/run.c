@@ -3,6 +3,7 @@
 #include "runtime/buffer.h"
 #include "runtime/error.h"
 #include "runtime/memory.h"
+#include "runtime/prefetch/prefetch.h"
 
 #include <inttypes.h>
 
@@ -125,6 +126,9 @@ static dcg_status bind_and_execute(Binding *binding, const dcg_tensor *arguments
         if (buffer->kind == DCGX_BUFFER_PARAMETER) {
             binding->regions[i] = binding->given[buffer->source];
         }
+    }
+    if (graph->module->context->prefetcher) {
+        dcgrt_prefetch_run(graph->module->context->prefetcher, binding);
     }
     return dcgrt_execute(binding, arguments, error);
 }

@@ -27,6 +27,7 @@ typedef struct {
     int64_t max_shared_bytes; // for each group
     int subgroup_threads;     // the fewest that a subgroup may have
     uint32_t features;        // the DCGX_NEEDS_ flags that it meets
+    bool can_prefetch;        // its managed memory
 } Device;
 
 // A vendor's library and the devices that it has. A driver's own record begins with this.
@@ -161,6 +162,12 @@ struct Driver {
     // Undoes either of them. A recording that refers to the memory may still exist, but will only
     // be discarded or recorded over.
     void (*release)(Device *device, Memory *memory);
+
+    // Starts to move a part of some managed memory to the device, beside whatever runs there, and
+    // waits for all such moves. They are only advice, and so cannot fail. One thread at a time
+    // calls them, and only for a device that `can_prefetch`.
+    void (*prefetch)(Device *device, uint64_t address, uint64_t bytes);
+    void (*finish_prefetches)(Device *device);
 
     // A stream is not null.
     dcg_status (*create_stream)(Device *device, Stream **stream, dcg_error *error);

@@ -6,9 +6,12 @@ if(NOT cuda)
 endif()
 include_directories(SYSTEM ${cuda}/include)
 
-add_executable(cuda-application application.c)
-target_link_libraries(cuda-application PRIVATE dcgrt_static ${CMOCKA_LIBRARY})
-set_target_properties(cuda-application PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+foreach(name application prefetching)
+  add_executable(cuda-${name} ${name}.c)
+  target_include_directories(cuda-${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(cuda-${name} PRIVATE dcgrt_static ${CMOCKA_LIBRARY})
+  set_target_properties(cuda-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()
 
 # Scripts build these. The target tells editors and the linter how.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../stand_ins/cuda/*.c ../stand_ins/fibers/*.c)

@@ -72,6 +72,11 @@ def read():
     return list(values)
 
 
+def prefetch(address, size, stream, device=0):
+    """The location is two ints, and is passed as one word."""
+    call("cuMemPrefetchAsync_v2", address, size, 1 | device << 32, 0, stream)
+
+
 def wait():
     call("cuCtxSynchronize")
 

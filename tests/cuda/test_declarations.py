@@ -49,7 +49,7 @@ def test_functions_and_their_versions(toolkit):
         "#include <cuda.h>",
         f'#include "{FUNCTIONS}"',
         "#define SAME(Result, name, list) _Static_assert(_Generic(&name, Result(*) list: 1, default: 0), #name);",
-        "CUDA_FUNCTIONS(SAME)",
+        "CUDA_FUNCTIONS(SAME) CUDA_OPTIONAL_FUNCTIONS(SAME)",
         "#define QUOTED(name) #name",
         "#define SYMBOL(name) QUOTED(name)",
         *(f'_Static_assert(sizeof SYMBOL({name}) == sizeof "{name}", "{name} is old");' for name in names),

@@ -94,6 +94,10 @@ def test_an_application_with_its_own_context_stream_and_memory(simulation, modul
     simulation.succeeds(program, module, devices="90,80")
 
 
+def test_the_ranges_stream_and_order_of_prefetches(simulation, module):
+    simulation.succeeds(simulation.dcg.parents[1] / "tests/cuda/cuda-prefetching", module)
+
+
 def is_right(simulation, module, graph, x, wanted, **settings):
     folder = module.parent
     np.save(folder / "x.npy", x)

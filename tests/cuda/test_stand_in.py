@@ -59,6 +59,12 @@ WRONG = {
     "launch('fill'); call('cuModuleUnload', module)": "a use of a function after its release",
     "call('cuMemFreeHost', memory)": "not a live allocation of this kind",
     "call('cuMemcpyAsync', memory + 4, memory, 8, 0)": "overlap",
+    "prefetch(memory, 4, make('cuStreamCreate', 1))": "is not managed memory",
+    "prefetch(make('cuMemAllocManaged', 8, 1), 9, make('cuStreamCreate', 1))": "pass the end",
+    "prefetch(make('cuMemAllocManaged', 8, 1), 8, 0)": "would hold up",
+    "m = make('cuMemAllocManaged', 8, 1); prefetch(m, 8, make('cuStreamCreate', 1)); call('cuMemFree_v2', m)": (
+        "is in flight"
+    ),
     "make('cuGraphCreate', 0)": "leak of 1 graph",
     "make('cuStreamCreate', 0)": "the context is released before its stream",
     "make('cuCtxPopCurrent_v2'); launch('fill')": "no context is current",

@@ -40,7 +40,7 @@ def test_the_runtime_is_small(tmp_path):
 
 
 def test_the_exports_are_those_of_the_header():
-    header = (ROOT / "runtime/include/dcg/runtime.h").read_text()
+    header = "".join(path.read_text() for path in (ROOT / "runtime/include/dcg").glob("*.h"))
     declared = set(re.findall(r"^DCG_API [^(]*?(\w+)\(", header, re.M))
     assert set(output_of("nm", "--dynamic", "--defined-only", "--just-symbols", RUNTIME).split()) == declared
 

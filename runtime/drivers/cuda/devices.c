@@ -81,6 +81,8 @@ static CUresult describe(Gpu *gpu) {
     device->max_groups = ask(gpu, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, &result);
     device->max_shared_bytes =
         ask(gpu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &result);
+    device->can_prefetch = cuda->cuMemPrefetchAsync_v2 &&
+                           ask(gpu, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, &result);
     device->subgroup_threads = ask(gpu, CU_DEVICE_ATTRIBUTE_WARP_SIZE, &result);
     return result;
 }
@@ -112,6 +114,7 @@ static dcg_status start_cuda(CudaPlatform *self, int *gpu_count, dcg_error *erro
     TRY(dcgrt_open_library("libcuda.so.1\0", "CUDA", &self->library, error));
     TRY(dcgrt_find_functions(dlsym, self->library, CUDA_FUNCTIONS(AS_FUNCTION_NAME), &self->cuda,
                              "CUDA", error));
+    *(void **)&self->cuda.cuMemPrefetchAsync_v2 = dlsym(self->library, "cuMemPrefetchAsync_v2");
     CUresult result = cuda->cuInit(0);
     if (result == CUDA_SUCCESS) {
         result = cuda->cuDeviceGetCount(gpu_count);
@@ -186,6 +189,10 @@ dcg_status dcgrt_cuda_open(Device *device, dcg_error *error) {
 
 void dcgrt_cuda_close(Device *device) {
     const Gpu *gpu = (const Gpu *)device;
+    if (gpu->side_stream && enter(gpu, NULL) == DCG_OK) {
+        gpu->cuda->cuStreamDestroy_v2(gpu->side_stream);
+        leave(gpu, DCG_OK);
+    }
     if (!gpu->is_borrowed) {
         gpu->cuda->cuDevicePrimaryCtxRelease_v2(gpu->handle);
     }

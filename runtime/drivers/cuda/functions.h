@@ -66,4 +66,8 @@
     X(CUresult, cuGraphLaunch, (CUgraphExec, CUstream)) \
     X(CUresult, cuGraphExecDestroy, (CUgraphExec)) \
     X(CUresult, cuGraphDestroy, (CUgraph))
+
+// This came with 12.2, so it may be missing. The plain name takes a device in place of a location.
+#define CUDA_OPTIONAL_FUNCTIONS(X) \
+    X(CUresult, cuMemPrefetchAsync_v2, (CUdeviceptr, size_t, CUmemLocation, unsigned flags, CUstream))
 // clang-format on

@@ -12,6 +12,7 @@
 
 typedef struct {
     CUDA_FUNCTIONS(AS_FUNCTION_POINTER)
+    CUDA_OPTIONAL_FUNCTIONS(AS_FUNCTION_POINTER)
 } Cuda;
 
 enum { MAX_FAMILIES = 16 };
@@ -23,6 +24,7 @@ typedef struct {
     CUcontext context; // the primary one while the GPU is open, or the application's
     bool is_borrowed;  // the context and `application_stream` are the application's
     CUstream application_stream;
+    CUstream side_stream; // for prefetches; null until the first
     _Atomic(uint64_t) managed_bytes;
 
     char name[256];
@@ -62,7 +64,7 @@ CUfunction dcgrt_cuda_function(const Program *program, const KernelRecord *kerne
 // The shared memory that a launch has to ask for.
 unsigned dcgrt_cuda_dynamic_bytes(const KernelRecord *kernel);
 
-// The hooks, by file: devices.c, programs.c, memory.c and streams.c.
+// The hooks, by file: devices.c, programs.c, memory.c, prefetch.c and streams.c.
 dcg_status dcgrt_cuda_connect(const dcg_options *options, const dcg_native_queue *queue,
                               Platform **platform, dcg_error *error);
 void dcgrt_cuda_disconnect(Platform *platform);
@@ -75,6 +77,9 @@ void dcgrt_cuda_unload(Device *device, Program *program);
 dcg_status dcgrt_cuda_allocate(Device *device, MemoryKind kind, Memory *memory, dcg_error *error);
 dcg_status dcgrt_cuda_wrap(Device *device, void *handle, Memory *memory, dcg_error *error);
 void dcgrt_cuda_release(Device *device, Memory *memory);
+
+void dcgrt_cuda_prefetch(Device *device, uint64_t address, uint64_t bytes);
+void dcgrt_cuda_finish_prefetches(Device *device);
 
 dcg_status dcgrt_cuda_create_stream(Device *device, Stream **stream, dcg_error *error);
 void dcgrt_cuda_destroy_stream(Stream *stream);

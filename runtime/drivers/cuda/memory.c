@@ -55,7 +55,7 @@ dcg_status dcgrt_cuda_allocate(Device *device, MemoryKind kind, Memory *memory, 
 
 void dcgrt_cuda_release(Device *device, Memory *memory) {
     Gpu *gpu = (Gpu *)device;
-    gpu->managed_bytes -= memory->is_managed ? memory->bytes : 0;
+    gpu->managed_bytes -= memory->is_managed && memory->backing ? memory->bytes : 0;
     if (!memory->backing || enter(gpu, NULL) != DCG_OK) {
         return;
     }
@@ -73,14 +73,17 @@ typedef struct {
     int ordinal;
     CUdeviceptr start;
     size_t bytes;
+    unsigned is_managed;
 } Allocation;
 
 static dcg_status find_allocation(const Gpu *gpu, CUdeviceptr address, Allocation *found,
                                   dcg_error *error) {
     CUpointer_attribute attributes[] = {
         CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-    void *values[] = {&found->type, &found->ordinal, &found->start, &found->bytes};
+        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+        CU_POINTER_ATTRIBUTE_IS_MANAGED};
+    void *values[] = {&found->type, &found->ordinal, &found->start, &found->bytes,
+                      &found->is_managed};
     TRY(enter(gpu, error));
     CUresult result = gpu->cuda->cuPointerGetAttributes(sizeof values / sizeof *values, attributes,
                                                         values, address);
@@ -102,5 +105,6 @@ dcg_status dcgrt_cuda_wrap(Device *device, void *handle, Memory *memory, dcg_err
     }
     memory->address = address;
     memory->handle = handle;
+    memory->is_managed = found.is_managed;
     return DCG_OK;
 }

@@ -10,6 +10,7 @@ typedef unsigned CUfunction_attribute;
 typedef unsigned CUpointer_attribute;
 typedef unsigned CUjit_option;
 typedef unsigned CUmemorytype;
+typedef unsigned CUmemLocationType;
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
 
@@ -37,11 +38,13 @@ enum {
     CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING = 41,
     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
+    CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS = 89,
     CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
 
     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
 
     CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
+    CU_POINTER_ATTRIBUTE_IS_MANAGED = 8,
     CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL = 9,
     CU_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11,
     CU_POINTER_ATTRIBUTE_RANGE_SIZE = 12,
@@ -50,17 +53,24 @@ enum {
     CU_MEMORYTYPE_UNIFIED = 4,
     CU_MEMHOSTALLOC_DEVICEMAP = 2,
     CU_MEM_ATTACH_GLOBAL = 1,
+    CU_MEM_LOCATION_TYPE_DEVICE = 1,
 
     CU_JIT_ERROR_LOG_BUFFER = 5,
     CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
 
     CU_STREAM_DEFAULT = 0,
+    CU_STREAM_NON_BLOCKING = 1,
     CU_EVENT_DISABLE_TIMING = 2,
 };
 
 #define CU_LAUNCH_PARAM_END ((void *)0)
 #define CU_LAUNCH_PARAM_BUFFER_POINTER ((void *)1)
 #define CU_LAUNCH_PARAM_BUFFER_SIZE ((void *)2)
+
+typedef struct {
+    CUmemLocationType type;
+    int id;
+} CUmemLocation;
 
 typedef struct {
     CUfunction func;

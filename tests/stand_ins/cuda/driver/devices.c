@@ -27,6 +27,7 @@ static const struct {
     ATTRIBUTE(INTEGRATED, 0),
     ATTRIBUTE(CAN_MAP_HOST_MEMORY, 1),
     ATTRIBUTE(UNIFIED_ADDRESSING, 1),
+    ATTRIBUTE(CONCURRENT_MANAGED_ACCESS, 1),
 };
 
 static atomic_bool has_started;

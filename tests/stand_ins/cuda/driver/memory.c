@@ -32,6 +32,11 @@ void check_range(CUcontext context, CUdeviceptr start, size_t bytes) {
           "%#llx is another device's memory", start);
 }
 
+bool is_managed_memory(CUdeviceptr address) {
+    const Block *block = find_block(address);
+    return block && block->type == CU_MEMORYTYPE_UNIFIED;
+}
+
 static size_t free_bytes(CUdevice device) {
     size_t bytes = device_memory_bytes();
     for (const Block *block = blocks; block; block = block->next) {
@@ -66,6 +71,7 @@ static CUresult release(CUdeviceptr start, CUmemorytype type) {
     }
     Block *block = *link;
     CHECK(block && block->type == type, "%#llx is not a live allocation of this kind", start);
+    CHECK(!prefetches_in_flight(start, block->bytes), "a prefetch of %#llx is in flight", start);
     *link = block->next;
     device_release(block->start);
     destroy_object(block);
@@ -105,9 +111,8 @@ CUresult cuMemGetInfo(size_t *free, size_t *total) {
 
 CUresult cuMemFree(CUdeviceptr address) {
     ENTER_API;
-    const Block *block = find_block(address);
-    bool is_managed = block && block->type == CU_MEMORYTYPE_UNIFIED;
-    return release(address, is_managed ? CU_MEMORYTYPE_UNIFIED : CU_MEMORYTYPE_DEVICE);
+    return release(address,
+                   is_managed_memory(address) ? CU_MEMORYTYPE_UNIFIED : CU_MEMORYTYPE_DEVICE);
 }
 
 CUresult cuMemHostAlloc(void **start, size_t bytes, unsigned flags) {

@@ -72,6 +72,11 @@ CUcontext current_context(void);
 // Requires live memory that the context's device can reach.
 void check_range(CUcontext context, CUdeviceptr start, size_t bytes);
 
+bool is_managed_memory(CUdeviceptr address);
+
+// Those that start in the range.
+int prefetches_in_flight(CUdeviceptr start, size_t bytes);
+
 // ---- Kernels
 
 struct CUfunc_st {
@@ -116,4 +121,5 @@ CUstream use_stream(CUstream handle);
 WorkId submit_after(Task task, const WorkId *predecessors, size_t count);
 WorkId submit_to_stream(CUstream stream, Task task);
 
+bool is_work_done(WorkId work);
 void finish_work(WorkId work);

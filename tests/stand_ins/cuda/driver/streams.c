@@ -35,14 +35,14 @@ WorkId submit_after(Task task, const WorkId *predecessors, size_t count) {
     return queue.first + queue.count++;
 }
 
-static bool is_done(WorkId work) {
+bool is_work_done(WorkId work) {
     return work < queue.first || queue.items[work - queue.first].is_done;
 }
 
 static bool is_ready(const Work *work) {
     bool can_start = !work->is_done;
     for (size_t i = 0; can_start && i < work->predecessor_count; i++) {
-        can_start = is_done(work->predecessors[i]);
+        can_start = is_work_done(work->predecessors[i]);
     }
     return can_start;
 }
@@ -61,7 +61,7 @@ static Work *choose_ready_work(void) {
 
 void finish_work(WorkId work) {
     device_enter();
-    while (!is_done(work)) {
+    while (!is_work_done(work)) {
         Work *next = choose_ready_work();
         run_task(&next->task);
         free(next->task.arguments);
@@ -90,7 +90,7 @@ CUstream use_stream(CUstream handle) {
 }
 
 static void wait_in_stream(CUstream stream, WorkId work) {
-    if (!is_done(work)) {
+    if (!is_work_done(work)) {
         stream->last = submit_after((Task){0}, (WorkId[]){stream->last, work}, 2);
     }
 }

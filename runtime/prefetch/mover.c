@@ -1,0 +1,147 @@
+// Making the ledger's requests, and the life of the thread that does. It starts with the first.
+#include "runtime/allocator.h"
+#include "runtime/prefetch/prefetcher.h"
+
+#include <signal.h>
+
+// ---- Requests. The caller holds the mover's lock.
+
+static Range *place_in_flight(Prefetcher *prefetcher, int64_t number) {
+    return &prefetcher->in_flight[number % MAX_CONCURRENT_PREFETCHES];
+}
+
+// A driver waits for all of its requests at once, so its later ones need no waiting for.
+static void await_oldest(Prefetcher *prefetcher) {
+    Range oldest = *place_in_flight(prefetcher, prefetcher->arrived_count++);
+    if (!oldest.device) {
+        dcgrt_await_pages(oldest);
+        return;
+    }
+    oldest.device->driver->finish_prefetches(oldest.device);
+    while (prefetcher->arrived_count < prefetcher->request_count &&
+           place_in_flight(prefetcher, prefetcher->arrived_count)->device == oldest.device) {
+        prefetcher->arrived_count++;
+    }
+}
+
+static void make_request(Prefetcher *prefetcher, Range request) {
+    const PrefetchOptions *options = prefetcher->options;
+    if (prefetcher->request_count - prefetcher->arrived_count == options->concurrency) {
+        await_oldest(prefetcher);
+    }
+    if (request.device) {
+        request.device->driver->prefetch(request.device, request.start, range_bytes(request));
+    } else {
+        dcgrt_request_pages(request);
+    }
+    *place_in_flight(prefetcher, prefetcher->request_count++) = request;
+    if (options->is_synchronous) {
+        await_oldest(prefetcher);
+    }
+}
+
+// The caller holds no lock.
+static void make_all_requests(Prefetcher *prefetcher) {
+    for (bool is_done = false; !is_done;) {
+        pthread_mutex_lock(&prefetcher->mover_lock);
+        pthread_mutex_lock(&prefetcher->lock);
+        Fetch *fetch = prefetcher->is_stopping ? NULL : dcgrt_next_fetch(prefetcher);
+        is_done = !fetch;
+        Range request = fetch ? dcgrt_take_request(prefetcher, fetch) : (Range){0};
+        pthread_mutex_unlock(&prefetcher->lock);
+        if (!is_done) {
+            make_request(prefetcher, request);
+        }
+        pthread_mutex_unlock(&prefetcher->mover_lock);
+    }
+}
+
+void dcgrt_forget_memory(Prefetcher *prefetcher, Device *device, const Memory *memory) {
+    pthread_mutex_lock(&prefetcher->lock);
+    dcgrt_give_up_range(prefetcher,
+                        (Range){device, memory->address, memory->address + memory->bytes});
+    pthread_mutex_unlock(&prefetcher->lock);
+    pthread_mutex_lock(&prefetcher->mover_lock);
+    device->driver->finish_prefetches(device);
+    pthread_mutex_unlock(&prefetcher->mover_lock);
+}
+
+// ---- The thread
+
+static void *serve(void *subject) {
+    Prefetcher *prefetcher = subject;
+    pthread_mutex_lock(&prefetcher->lock);
+    while (!prefetcher->is_stopping) {
+        if (!dcgrt_next_fetch(prefetcher)) {
+            pthread_cond_wait(&prefetcher->has_work, &prefetcher->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&prefetcher->lock);
+        make_all_requests(prefetcher);
+        pthread_mutex_lock(&prefetcher->lock);
+    }
+    pthread_mutex_unlock(&prefetcher->lock);
+    return NULL;
+}
+
+static bool start_thread(Prefetcher *prefetcher) {
+    sigset_t blocked;
+    sigset_t previous;
+    sigfillset(&blocked);
+    pthread_sigmask(SIG_BLOCK, &blocked, &previous);
+    bool is_started = pthread_create(&prefetcher->thread, NULL, serve, prefetcher) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return is_started;
+}
+
+// If no thread can be had, the caller makes the requests.
+void dcgrt_unlock_and_fetch(Prefetcher *prefetcher) {
+    bool has_work = dcgrt_next_fetch(prefetcher) != NULL;
+    if (has_work && !prefetcher->has_thread && !prefetcher->options->is_synchronous) {
+        prefetcher->has_thread = start_thread(prefetcher);
+    }
+    bool has_thread = prefetcher->has_thread;
+    pthread_mutex_unlock(&prefetcher->lock);
+    if (has_work && has_thread) {
+        pthread_cond_signal(&prefetcher->has_work);
+    } else if (has_work) {
+        make_all_requests(prefetcher);
+    }
+}
+
+bool dcgrt_create_prefetcher(dcg_context *context) {
+    const PrefetchOptions *options = &context->options.prefetch;
+    if (options->preset == PREFETCH_OFF) {
+        return true;
+    }
+    size_t ring_bytes = (size_t)remembered_steps(options) * sizeof(int64_t);
+    Prefetcher *prefetcher = dcgrt_allocate(&context->options.allocator, 1,
+                                            sizeof *prefetcher + (MAX_PATTERNS * ring_bytes));
+    if (!prefetcher) {
+        return false;
+    }
+    prefetcher->context = context;
+    prefetcher->options = options;
+    pthread_mutex_init(&prefetcher->mover_lock, NULL);
+    pthread_mutex_init(&prefetcher->lock, NULL);
+    pthread_cond_init(&prefetcher->has_work, NULL);
+    context->prefetcher = prefetcher;
+    return true;
+}
+
+void dcgrt_destroy_prefetcher(Prefetcher *prefetcher) {
+    if (!prefetcher) {
+        return;
+    }
+    if (prefetcher->has_thread) {
+        pthread_mutex_lock(&prefetcher->lock);
+        prefetcher->is_stopping = true;
+        pthread_mutex_unlock(&prefetcher->lock);
+        pthread_cond_signal(&prefetcher->has_work);
+        pthread_join(prefetcher->thread, NULL);
+    }
+    pthread_cond_destroy(&prefetcher->has_work);
+    pthread_mutex_destroy(&prefetcher->lock);
+    pthread_mutex_destroy(&prefetcher->mover_lock);
+    dcgrt_free(prefetcher);
+}
