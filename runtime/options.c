@@ -24,6 +24,8 @@ static const Option option_table[] = {
      .most = MAX_THREADS},
     {OPTION("compute.compilation_timeout_ms", compilation_timeout_ms, DURATION, "30000",
             "A compilation that takes longer ends with an error. 0 is no limit.")},
+    {OPTION("compute.enable_auto_optimization", auto_optimization, BOOLEAN, "true",
+            "Earlier runs tune what cannot change a result.")},
     {OPTION("compute.enable_kernel_caching", caches_kernels, BOOLEAN, "true",
             "Compiled kernels are kept on disk.")},
     {OPTION("compute.kernel_cache_size", kernel_cache_bytes, SIZE, "256MiB",
@@ -34,8 +36,6 @@ static const Option option_table[] = {
     {CHOICE("execution.platform_optimization", platform, CHOICE,
             "generic,macos,ios,ipados,tvos,watchos", "generic",
             "The system that Metal code is compiled for.")},
-    {OPTION("compute.enable_auto_optimization", auto_optimization, BOOLEAN, "true",
-            "Earlier runs tune what cannot change a result.")},
 
     {CHOICE("prefetch.preset", prefetch.preset, CHOICE, "default,aggressive,conservative,off",
             "default", "Sets the prefetch options that are not given."),
