@@ -128,7 +128,7 @@ void set_in_active_lanes(Lowering *lowering, Value variable, Value value, Value 
     emit_set(lowering, variable, value);
 }
 
-static bool is_computable(const Lowering *lowering, const Expr *expr) {
+bool is_computable(const Lowering *lowering, const Expr *expr) {
     for (int i = 0; i < expr->symbols->count; i++) {
         const Symbol *symbol = expr->symbols->items[i];
         if (symbol->kind != SYMBOL_COUNTER && !bound_to(lowering, symbol)) {

@@ -151,6 +151,8 @@ void narrow_or_break(Lowering *lowering, Value condition);
 // Sets a variable that was declared under `outer_mask`, in the lanes that still count.
 void set_in_active_lanes(Lowering *lowering, Value variable, Value value, Value outer_mask);
 
+bool is_computable(const Lowering *lowering, const Expr *expr); // all of its symbols are bound
+
 // Computes the loops that these expressions need. Left to `lower`, one that is needed both inside
 // another and after it would be emitted twice, and a chain of those exponentially often.
 void lower_loops_in(Lowering *lowering, const Expr *const *roots, int root_count);

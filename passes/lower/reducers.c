@@ -74,11 +74,22 @@ static void drop_finished_lanes(Reducing *reducing, Value position) {
     }
 }
 
+static void prefetch_with_term(Reducing *reducing) {
+    Lowering *lowering = reducing->lowering;
+    const ExprList *reads = map_get(&lowering->nest->term_prefetches, reducing->index);
+    for (int i = 0; reads && reducing->spread == 1 && i < reads->count; i++) {
+        if (is_computable(lowering, reads->items[i])) {
+            lower_prefetch(lowering, reads->items[i]);
+        }
+    }
+}
+
 static void take_terms(Reducing *reducing, const State *variables, Value begin, Value end) {
     Lowering *lowering = reducing->lowering;
     IndexLoop loop = {reducing->index, begin, end, .lanes = reducing->spread};
     while (next_part(lowering, &loop)) {
         drop_finished_lanes(reducing, bound_to(lowering, loop.index));
+        prefetch_with_term(reducing);
         lower_loops_in(lowering, reducing->terms.items, reducing->terms.count);
         for (int which = 0; which < reducing->terms.count; which++) {
             State state = take_term(reducing, which, get(reducing, variables, which));

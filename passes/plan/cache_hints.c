@@ -10,10 +10,7 @@
 
 #include <math.h>
 
-enum {
-    BYTES_AHEAD = 2048, // about what a core has in flight
-    PAGE_BYTES = 4096,  // at whose ends the hardware stops prefetching
-};
+enum { PAGE_BYTES = 4096 }; // at whose ends the hardware stops prefetching
 
 // Arithmetic that takes this share of the time that memory does is long enough to hold up loads.
 static const double BUSY_SHARE = 1.0 / 3;
@@ -124,70 +121,14 @@ static void choose_prefetches(Context *context, Nest *nest, const Storage *stora
     }
 }
 
-// Whether an offset can be worked out for any point of the sweep, with no effect and at little
-// cost.
-static bool is_known_ahead(Ir *ir, const Sweep *sweep, const Expr *offset) {
+bool is_known_ahead(Ir *ir, const Sweep *sweep, const SymbolList *indices, const Expr *offset) {
     for (int i = 0; i < offset->symbols->count; i++) {
         const Symbol *symbol = offset->symbols->items[i];
-        if (symbol->kind != SYMBOL_COUNTER && !list_has_symbol(&sweep->indices, symbol)) {
+        if (symbol->kind != SYMBOL_COUNTER && !list_has_symbol(indices, symbol)) {
             return false;
         }
     }
     return !offset->has_loop && !offset->has_check && !reads_stage_of(ir->arena, sweep, offset);
-}
-
-// The index that a sweep's lanes run along by itself, or null.
-static const Symbol *lane_index_of(const Nest *nest, const Sweep *sweep) {
-    if (nest->spread_index || sweep->merged_lanes > 0 || sweep->indices.count == 0) {
-        return nest->spread_index;
-    }
-    return nest_lanes(nest, LAST(sweep->indices)) > 1 ? LAST(sweep->indices) : NULL;
-}
-
-// The innermost index with which data choose another row of a large table, or null.
-static const Symbol *index_choosing_rows(Context *context, const Nest *nest, const Expr *read) {
-    Ir *ir = context->ir;
-    const Sweep *sweep = nest->sweeps.items[0];
-    const Symbol *along = lane_index_of(nest, sweep);
-    Layout layout = row_major_layout(ir, read->tensor);
-    const Expr *offset = read_offset(ir, read, &layout);
-    if (offset->poly || !is_known_ahead(ir, sweep, offset) ||
-        poly_estimate(tensor_bytes(ir, read->tensor)) <= (double)context->target->cache_bytes ||
-        access_pattern(ir, offset, along, symbols_only(ir, along)) != ACCESS_CONSECUTIVE) {
-        return NULL;
-    }
-    const Symbol *chooser = NULL;
-    FOR_EACH (index, sweep->indices) {
-        chooser = *index != along && expr_uses(offset, *index) ? *index : chooser;
-    }
-    return chooser;
-}
-
-// The hardware cannot guess which row comes next, and a short one is over before it has caught on.
-static void prefetch_gathered_rows(Context *context, Nest *nest) {
-    Ir *ir = context->ir;
-    Sweep *sweep = nest->sweeps.items[0];
-    // A subscript in a loop is only known to read inside its own tensor if that loop is entered.
-    ExprList roots = sweep_roots(ir->arena, sweep);
-    if (outermost_loops(ir->arena, &roots).count > 0) {
-        return;
-    }
-    ExprList exprs = sweep_exprs(ir->arena, sweep);
-    FOR_EACH (read, exprs) {
-        const Symbol *index =
-            (*read)->op == OP_READ ? index_choosing_rows(context, nest, *read) : NULL;
-        if (index) {
-            double row_bytes =
-                poly_estimate(lane_index_of(nest, sweep)->extent) * type_bytes((*read)->type);
-            int64_t rows = (int64_t)ceil(BYTES_AHEAD / fmax(row_bytes, CACHE_LINE_BYTES));
-            const Poly *ahead =
-                poly_apply(ir, OP_MIN, poly_offset(ir, poly_symbol(ir, index), rows),
-                           poly_offset(ir, index->extent, -1));
-            PUSH(ir->arena, sweep->prefetches,
-                 expr_replace(ir, *read, index, expr_poly(ir, ahead)));
-            context->counts[DID_PREFETCHED]++;
-        }
-    }
 }
 
 // Whether a read takes consecutive lanes from a tensor that will not be in a core's cache.
@@ -201,7 +142,7 @@ static bool is_cold_run(Context *context, const Nest *nest, const Sweep *sweep, 
     Layout layout = row_major_layout(ir, read->tensor);
     const Expr *offset = read_offset(ir, read, &layout);
     const Symbol *along = nest->spread_index;
-    return offset->poly && is_known_ahead(ir, sweep, offset) &&
+    return offset->poly && is_known_ahead(ir, sweep, &sweep->indices, offset) &&
            access_pattern(ir, offset, along, symbols_only(ir, along)) == ACCESS_CONSECUTIVE;
 }
 
@@ -257,8 +198,7 @@ void choose_cache_hints(Context *context, Nest *nest, const Storage *storage) {
     if (context->level < OPTIMIZE_FULLY || target_has_groups(context->target)) {
         return;
     }
-    if (nest->sweeps.count == 1 && lane_index_of(nest, nest->sweeps.items[0]) &&
-        !nest_is_sequential(nest)) {
+    if (nest->sweeps.count == 1 && !nest_is_sequential(nest)) {
         prefetch_gathered_rows(context, nest);
     }
     // A tile's stores come in one burst, which streaming would leave nothing to overlap with.

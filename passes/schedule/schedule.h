@@ -94,7 +94,8 @@ typedef struct {
     const ProductTiling *product_tiling;
     const Strips *strips;
 
-    Map names; // of the expressions that are the elements of inlined tensors
+    Map term_prefetches; // by a reducer's index: an ExprList of reads to fetch with each term
+    Map names;           // of the expressions that are the elements of inlined tensors
 } Nest;
 
 typedef enum {

@@ -65,3 +65,11 @@ def test_long_row_is_multiplied_by_the_reciprocal_of_its_sum(report, reducer, le
 def test_only_a_long_body_prefetches_its_stream(report, value, prefetched):
     source = f"graph g(x: f32[10000000]) -> (y: f32[10000000]) {{ y = {value} }}"
     assert report(source)["optimizations"]["rows_prefetched"] == prefetched
+
+
+@pytest.mark.parametrize("bag", [30, 3000])
+def test_reducer_prefetches_the_rows_that_data_choose(emit, bag):
+    source = f"""graph g(table: f32[100000, 64], ids: i32[B, {bag}]) -> (y: f32[B, 64]) {{
+        y[b, d] = sum[l](table[ids[b, l], d])
+    }}"""
+    assert "prefetch @table" in emit("kernels", source)
