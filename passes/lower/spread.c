@@ -3,6 +3,7 @@
 // The interior is whole vectors with no edge logic. Where computing a point twice does no harm, the
 // first and the last overlap their neighbours, so that none needs a mask and the rest are aligned.
 // The edges, and a range that is shorter than a vector, go point by point.
+#include "passes/cost/measures.h"
 #include "passes/lower/lowering.h"
 #include "passes/schedule/interior.h"
 
@@ -155,6 +156,16 @@ static void take_in_channels(Lowering *lowering, const Symbol *channel, Vectors 
     vectors->sweep = copy_sweep(lowering->ir->arena, &vectors->sweep, substituted, &merging);
 }
 
+// A point at an edge costs about what a register of them does, so a few are not worth a masked
+// tail.
+static Value end_without_short_tail(Lowering *lowering, const IndexLoop *range) {
+    Value whole = end_of_whole_vectors(lowering, range);
+    Value few = emit_index(lowering, range->lanes / native_lanes(lowering->target));
+    Value is_short = emit_binary(lowering, OP_LESS_EQUAL,
+                                 emit_binary(lowering, OP_SUBTRACT, range->end, whole), few);
+    return emit_select(lowering, is_short, whole, range->end);
+}
+
 static void lower_split(Lowering *lowering, const SpreadLoop *loop, const Interior *interior,
                         Vectors vectors) {
     Value begin =
@@ -162,6 +173,9 @@ static void lower_split(Lowering *lowering, const SpreadLoop *loop, const Interi
     Value end = emit_binary(lowering, OP_MIN, loop->range.end, lower_poly(lowering, interior->end));
     vectors.range =
         (IndexLoop){loop->range.index, begin, end, loop->range.lanes, .is_ragged = true};
+    if (!vectors.overlaps && !loop->channel && interior_has_edges(interior)) {
+        end = vectors.range.end = end_without_short_tail(lowering, &vectors.range);
+    }
     if (loop->channel) {
         take_in_channels(lowering, loop->channel, &vectors);
     }

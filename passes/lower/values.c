@@ -115,7 +115,20 @@ static Value lower_check(Lowering *lowering, const Expr *check) {
     return lower(lowering, expr_binary(ir, OP_AND, guard, condition));
 }
 
+// Whether a choice only gives 0 where all lanes skip a load, which then gives 0 by itself.
+static bool repeats_a_guard(const Lowering *lowering, const Expr *choice) {
+    const Expr *read = choice->operands[1];
+    const Expr *otherwise = choice->operands[2];
+    return lowering->scope->lanes > 1 && !lowering->scope->mask && read->op == OP_READ &&
+           read_guard(read) == choice->operands[0] && !varies(lowering, read_guard(read)) &&
+           otherwise->op == OP_CONSTANT && otherwise->bits == 0 &&
+           !bound_to(lowering, read->tensor);
+}
+
 static Value compute(Lowering *lowering, const Expr *expr) {
+    if (expr->op == OP_SELECT && repeats_a_guard(lowering, expr)) {
+        return lower(lowering, expr->operands[1]);
+    }
     switch (expr->op) {
     case OP_CONSTANT: {
         Instruction *constant = emit_instruction(lowering, OP_CONSTANT, expr->type, 1, 0, NULL);
