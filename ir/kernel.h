@@ -15,6 +15,8 @@
 //   FMA                           Where the target record has it, and always fused. Without
 //                                 has_fma it is rare, and may be a call.
 //   RSQRT_ESTIMATE                Of f32, where the target has it. Lanes do not affect its bits.
+//   PAIR_PRODUCT                  Of i32, where the target has it: the product of the operands' low
+//                                 halves plus that of their high halves, each taken as an i16.
 //   APPROXIMATE operations        Where the target record has them.
 //   CONVERT                       Between integers; from a bool to an integer; from an integer of
 //                                 32 or 64 bits to f32 or f64; between f32 and f64; and between

@@ -93,6 +93,7 @@ enum {
     X(TANH,        "tanh",        1, 26, MATH_FUNCTION) \
     X(ERF,         "erf",         1, 30, MATH_FUNCTION) \
     X(RSQRT_ESTIMATE, "rsqrt_estimate", 1, 1, IN_KERNEL | ON_FLOATS) \
+    X(PAIR_PRODUCT, "pair_product", 2, 1, IN_KERNEL | ON_INTEGERS) \
     X(QUOTIENT,    "quotient",    2, 16, IN_KERNEL | ON_INTEGERS) \
     X(REMAINDER,   "remainder",   2, 16, IN_KERNEL | ON_NUMBERS) \
     X(TO_INTEGER,  "to_integer",  1,  1, IN_KERNEL) \

@@ -130,6 +130,15 @@ static bool binds_any(const Substitution *substitution, const SymbolSet *symbols
     return false;
 }
 
+static const Expr *replace_if_known(void *replacements, const Expr *expr) {
+    const Expr *replacement = map_get(replacements, expr);
+    return replacement ? replacement : expr;
+}
+
+const Expr *expr_replace_all(Ir *ir, const Expr *expr, Map *replacements) {
+    return expr_rewrite(&(Rewriter){ir, replace_if_known, replacements, {0}}, expr);
+}
+
 void substitution_bind(Substitution *substitution, const Symbol *symbol, const Expr *replacement) {
     map_put(substitution->ir->arena, &substitution->replacements, symbol, replacement);
 }

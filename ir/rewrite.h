@@ -28,6 +28,9 @@ const Expr *expr_rewrite(Rewriter *rewriter, const Expr *expr);
 // Leaves out the rule for the expression itself, as a READ that stands for a place needs.
 const Expr *expr_rewrite_operands(Rewriter *rewriter, const Expr *expr);
 
+// Puts in the place of each subexpression, once its operands are done, what the map has for it.
+const Expr *expr_replace_all(Ir *ir, const Expr *expr, Map *replacements);
+
 // Replaces symbols by expressions, all at once. Binders inside get new symbols, so nothing is
 // captured. Bind every symbol before the first use.
 typedef struct Substitution {

@@ -57,20 +57,20 @@
 // A CPU core counts as two vector operations a cycle at 3 GHz, and as moving one vector a cycle
 // through its cache, up to 32 bytes.
 static const Target X86_64 = {
-    ANY_CPU, .name = "x86-64", .family = "x86-64",
+    ANY_CPU, .name = "x86-64", .family = "x86-64", .has_pair_products = true,
     .vector_bytes = 16, .vector_registers = 16,
     .core_cache_bytes_per_ns = 48, .core_operations_per_ns = 24,
 };
 
 static const Target X86_64_V3 = {
-    ANY_CPU, .name = "x86-64-v3", .family = "x86-64-v3",
+    ANY_CPU, .name = "x86-64-v3", .family = "x86-64-v3", .has_pair_products = true,
     .vector_bytes = 32, .vector_registers = 16, .masked_bytes = 4, .has_rsqrt_estimate = true,
     .has_fma = true, .has_rounding = true, .has_f16_conversion = true,
     .core_cache_bytes_per_ns = 96, .core_operations_per_ns = 48,
 };
 
 static const Target X86_64_V4 = {
-    ANY_CPU, .name = "x86-64-v4", .family = "x86-64-v4",
+    ANY_CPU, .name = "x86-64-v4", .family = "x86-64-v4", .has_pair_products = true,
     .vector_bytes = 64, .vector_registers = 32, .masked_bytes = 1, .has_rsqrt_estimate = true,
     .has_fma = true, .has_rounding = true, .has_f16_conversion = true,
     .core_cache_bytes_per_ns = 96, .core_operations_per_ns = 96,

@@ -43,6 +43,7 @@ typedef struct {
     bool has_f16_conversion;    // to and from f32
     bool has_rsqrt_estimate;    // of f32, as fast as a multiplication and good to 11 bits
     bool has_background_copies; // from the device's memory to a group's
+    bool has_pair_products;     // of two i16 in each lane, added up, as fast as one multiplication
     // The APPROXIMATE operations whose f32 form the target has, accurately enough.
     bool has_f32_function[OPCODE_COUNT];
     MatrixUnit matrix_unit;

@@ -14,6 +14,7 @@
     X(SEPARATED,       "windows_separated") \
     X(UNROLLED,        "reducers_unrolled") \
     X(FACTOR_NAMED,    "factors_named") \
+    X(PAIRED,          "products_paired") \
     X(SPLIT,           "reducers_split") \
     X(SCAN_SPLIT,      "scans_split") \
     X(PRIVATISED,      "updates_privatised") \

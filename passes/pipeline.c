@@ -31,6 +31,7 @@ static const struct {
     {"splitting long reducers", split_long_reducers, OPTIMIZE_FULLY},
     {"removing dead nodes again", remove_dead_nodes, OPTIMIZE_CHAINS},
     {"narrowing tensors", narrow_tensors, OPTIMIZE_FULLY},
+    {"pairing products", pair_products, OPTIMIZE_FULLY},
     {"unrolling repeats", unroll_repeats, OPTIMIZE_FULLY},
     {"checking the target's types", refuse_missing_types, OPTIMIZE_NOTHING},
 };

@@ -68,34 +68,55 @@ static LLVMValueRef emit_run(Emitter *emitter, LLVMValueRef a, LLVMValueRef b, i
     return emit_picks(emitter, a, b, picks, count);
 }
 
-static LLVMValueRef emit_register_estimate(Emitter *emitter, LLVMValueRef x) {
-    enum { AVX2_BYTES = 32 };
+enum { SSE_BYTES = 16, AVX2_BYTES = 32 };
+
+// An instruction that exists only for whole registers of 32-bit lanes. It may ignore `b`.
+typedef LLVMValueRef RegisterOperation(Emitter *emitter, LLVMValueRef a, LLVMValueRef b);
+
+static LLVMValueRef emit_estimate(Emitter *emitter, LLVMValueRef a, LLVMValueRef b) {
     if (emitter->target->vector_bytes == AVX2_BYTES) {
-        return emit_intrinsic(emitter, (Intrinsic){.name = "llvm.x86.avx.rsqrt.ps.256"}, &x, 1);
+        return emit_intrinsic(emitter, (Intrinsic){.name = "llvm.x86.avx.rsqrt.ps.256"}, &a, 1);
     }
-    LLVMValueRef arguments[] = {x, x, llvm_integer(emitter, TYPE_U16, UINT16_MAX)};
+    LLVMValueRef arguments[] = {a, b, llvm_integer(emitter, TYPE_U16, UINT16_MAX)};
     return emit_intrinsic(emitter, (Intrinsic){.name = "llvm.x86.avx512.rsqrt14.ps.512"}, arguments,
                           COUNT_OF(arguments));
 }
 
-// The instruction exists only for whole registers.
-static LLVMValueRef emit_estimate(Emitter *emitter, LLVMValueRef x, int lanes) {
-    int width = emitter->target->vector_bytes / type_bytes(TYPE_F32);
+static LLVMValueRef emit_pair_product(Emitter *emitter, LLVMValueRef a, LLVMValueRef b) {
+    int bytes = emitter->target->vector_bytes;
+    const char *name = bytes == SSE_BYTES    ? "llvm.x86.sse2.pmadd.wd"
+                       : bytes == AVX2_BYTES ? "llvm.x86.avx2.pmadd.wd"
+                                             : "llvm.x86.avx512.pmaddw.d.512";
+    LLVMTypeRef halves = llvm_type(emitter, TYPE_I16, bytes / type_bytes(TYPE_I16));
+    LLVMValueRef arguments[] = {LLVMBuildBitCast(emitter->builder, a, halves, ""),
+                                LLVMBuildBitCast(emitter->builder, b, halves, "")};
+    return emit_intrinsic(emitter, (Intrinsic){.name = name}, arguments, COUNT_OF(arguments));
+}
+
+static LLVMValueRef emit_by_registers(Emitter *emitter, RegisterOperation *operation, Type type,
+                                      int lanes, LLVMValueRef a, LLVMValueRef b) {
+    int width = emitter->target->vector_bytes / type_bytes(type);
+    if (lanes == width) {
+        return operation(emitter, a, b);
+    }
     if (lanes > width) {
         int half = lanes / 2;
-        LLVMValueRef low = emit_estimate(emitter, emit_run(emitter, x, x, 0, half), half);
-        LLVMValueRef high = emit_estimate(emitter, emit_run(emitter, x, x, half, half), half);
-        return emit_run(emitter, low, high, 0, lanes);
+        LLVMValueRef parts[2];
+        for (int i = 0; i < 2; i++) {
+            LLVMValueRef part_of_a = emit_run(emitter, a, a, i * half, half);
+            parts[i] = emit_by_registers(emitter, operation, type, half, part_of_a,
+                                         emit_run(emitter, b, b, i * half, half));
+        }
+        return emit_run(emitter, parts[0], parts[1], 0, lanes);
     }
-    if (lanes == width) {
-        return emit_register_estimate(emitter, x);
-    }
-    LLVMTypeRef type = LLVMTypeOf(x);
-    x = LLVMBuildBitCast(emitter->builder, x,
-                         LLVMVectorType(llvm_type(emitter, TYPE_F32, 1), (unsigned)lanes), "");
-    LLVMValueRef doubled = emit_estimate(emitter, emit_run(emitter, x, x, 0, 2 * lanes), 2 * lanes);
-    return LLVMBuildBitCast(emitter->builder, emit_run(emitter, doubled, doubled, 0, lanes), type,
-                            "");
+    LLVMTypeRef vector = LLVMVectorType(llvm_type(emitter, type, 1), (unsigned)lanes);
+    a = LLVMBuildBitCast(emitter->builder, a, vector, "");
+    b = LLVMBuildBitCast(emitter->builder, b, vector, "");
+    a = emit_run(emitter, a, a, 0, 2 * lanes);
+    b = emit_run(emitter, b, b, 0, 2 * lanes);
+    LLVMValueRef doubled = emit_by_registers(emitter, operation, type, 2 * lanes, a, b);
+    return LLVMBuildBitCast(emitter->builder, emit_run(emitter, doubled, doubled, 0, lanes),
+                            llvm_type(emitter, type, lanes), "");
 }
 
 LLVMValueRef emit_arithmetic(Emitter *emitter, const Instruction *instruction) {
@@ -111,8 +132,10 @@ LLVMValueRef emit_arithmetic(Emitter *emitter, const Instruction *instruction) {
     if (op == OP_NOT) {
         return LLVMBuildNot(emitter->builder, operands[0], "");
     }
-    if (op == OP_RSQRT_ESTIMATE) {
-        return emit_estimate(emitter, operands[0], instruction->lanes);
+    if (op == OP_RSQRT_ESTIMATE || op == OP_PAIR_PRODUCT) {
+        return emit_by_registers(emitter, op == OP_PAIR_PRODUCT ? emit_pair_product : emit_estimate,
+                                 instruction->type, instruction->lanes, operands[0],
+                                 operands[instruction->operand_count - 1]);
     }
     if (opcode_is(op, GIVES_BOOL)) {
         return emit_comparison(emitter, op, kind, operands);

@@ -183,7 +183,8 @@ static const char *check_placement_of_operands(const Expr *expr) {
 }
 
 const char *broken_expr_rule(const Expr *expr) {
-    if (!opcode_is(expr->op, IN_GRAPH) && expr->op != OP_CHECK && expr->op != OP_RSQRT_ESTIMATE) {
+    if (!opcode_is(expr->op, IN_GRAPH) && expr->op != OP_CHECK && expr->op != OP_RSQRT_ESTIMATE &&
+        expr->op != OP_PAIR_PRODUCT) {
         return "the graph IR has no such operation";
     }
     int operand_count = opcode_facts(expr->op)->operand_count;

@@ -52,6 +52,8 @@ static bool target_has_operation(const Target *target, Opcode op, Type type) {
         return target->has_rounding;
     case OP_FMA:
         return type == TYPE_F32 ? target->has_exact_fma : target->has_f64_functions;
+    case OP_PAIR_PRODUCT:
+        return target->has_pair_products && type == TYPE_I32;
     case OP_RSQRT_ESTIMATE:
         return target->has_rsqrt_estimate && type == TYPE_F32;
     default:

@@ -1,6 +1,8 @@
 // Finds contractions, and sorts their indices.
 #include "passes/schedule/contraction.h"
 
+#include "passes/schedule/legality.h"
+
 typedef struct {
     Ir *ir;
     Arena *arena;
@@ -122,6 +124,13 @@ ContractionList find_contractions(Ir *ir, Arena *arena, const Map *inlined, cons
         search(&finder, stage->value);
     }
     return finder.found;
+}
+
+ContractionList node_contractions(Ir *ir, const Node *node) {
+    if (node->kind != NODE_DEFINE || !node->value->has_loop) {
+        return (ContractionList){0};
+    }
+    return find_contractions(ir, ir->arena, NULL, nest_alone(ir, node).sweeps.items[0]);
 }
 
 bool contractions_match(const Contraction *a, const Contraction *b) {

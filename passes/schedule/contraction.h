@@ -27,6 +27,9 @@ typedef ARRAY(Contraction) ContractionList;
 // an Estimator, and may be null.
 ContractionList find_contractions(Ir *ir, Arena *arena, const Map *inlined, const Sweep *sweep);
 
+// Those of a definition by itself; none for any other node.
+ContractionList node_contractions(Ir *ir, const Node *node);
+
 // Whether two contractions of one sweep have the same rows and columns.
 bool contractions_match(const Contraction *a, const Contraction *b);
 

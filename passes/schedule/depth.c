@@ -89,11 +89,6 @@ static Stage partial_sum(Ir *ir, const Sweep *sweep, const Expr *sum, const Symb
                    .value = expr_binary(ir, OP_ADD, earlier, own)};
 }
 
-static const Expr *replace_sum(void *partials, const Expr *expr) {
-    const Expr *partial = map_get(partials, expr);
-    return partial ? partial : expr;
-}
-
 // The sweep that is to come before this one, or null if it stays as it is.
 static Sweep *sweep_of_layers(Context *context, Nest *nest, Sweep *sweep) {
     Ir *ir = context->ir;
@@ -115,9 +110,8 @@ static Sweep *sweep_of_layers(Context *context, Nest *nest, Sweep *sweep) {
         map_put(ir->arena, &partials, *sum, LAST(layered->stages).element);
     }
     share_loops_in_sweep(ir, nest, layered);
-    Rewriter rewriter = {.ir = ir, .rule = replace_sum, .context = &partials};
     FOR_EACH (stage, sweep->stages) {
-        stage->value = expr_rewrite(&rewriter, stage->value);
+        stage->value = expr_replace_all(ir, stage->value, &partials);
     }
     return layered;
 }

@@ -5,7 +5,6 @@
 #include "ir/prove.h"
 #include "passes/cost/measures.h"
 #include "passes/schedule/contraction.h"
-#include "passes/schedule/legality.h"
 #include "passes/simplify/simplify.h"
 
 enum {
@@ -135,11 +134,6 @@ static const Poly *reached_count(Ir *ir, const Node *node, const Contraction *co
     return reached;
 }
 
-static const Expr *replace_known(void *replacements, const Expr *expr) {
-    const Expr *replacement = map_get(replacements, expr);
-    return replacement ? replacement : expr;
-}
-
 // The read that stands for a factor, or the factor if it stays.
 static const Expr *name_factor(Context *context, const Node *owner, const Expr *value,
                                const Poly *reached, const Symbol *last, Block *output) {
@@ -148,9 +142,8 @@ static const Expr *name_factor(Context *context, const Node *owner, const Expr *
     if ((value->op == OP_READ && !last) || value->has_check || !add_axes(&factor, value, reached)) {
         return value;
     }
-    Rewriter rewriter = {.ir = ir, .rule = replace_known, .context = &factor.replacements};
-    const Node *node =
-        outline(ir, owner, "factor", &factor.axes, expr_rewrite(&rewriter, value), output);
+    const Node *node = outline(ir, owner, "factor", &factor.axes,
+                               expr_replace_all(ir, value, &factor.replacements), output);
     context->counts[DID_FACTOR_NAMED]++;
     return expr_read(ir, node->result, factor.places.items, expr_bool(ir, true), EDGE_NONE, NULL);
 }
@@ -183,10 +176,7 @@ static const Expr *with_factors(Ir *ir, const Expr *expr, const Contraction *con
 
 static void name_factors_of(Context *context, Node *node, Block *output) {
     Ir *ir = context->ir;
-    ContractionList contractions = {0};
-    if (node->kind == NODE_DEFINE && node->value->has_loop) {
-        contractions = find_contractions(ir, ir->arena, NULL, nest_alone(ir, node).sweeps.items[0]);
-    }
+    ContractionList contractions = node_contractions(ir, node);
     Map sums = {0};
     FOR_EACH (contraction, contractions) {
         const Poly *reached = reached_count(ir, node, contraction);
@@ -204,8 +194,7 @@ static void name_factors_of(Context *context, Node *node, Block *output) {
                 with_factors(ir, contraction->sum, contraction, reads));
     }
     if (contractions.count > 0) {
-        Rewriter rewriter = {.ir = ir, .rule = replace_known, .context = &sums};
-        node->value = expr_rewrite(&rewriter, node->value);
+        node->value = expr_replace_all(ir, node->value, &sums);
     }
     PUSH(ir->arena, *output, node);
 }

@@ -19,6 +19,7 @@ void form_multiply_adds(Context *context);
 void name_factors(Context *context);
 void tabulate_invariants(Context *context);
 void narrow_tensors(Context *context);
+void pair_products(Context *context);
 void unroll_repeats(Context *context);
 void refuse_missing_types(Context *context);
 

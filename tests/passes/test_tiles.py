@@ -146,3 +146,10 @@ def test_product_down_the_columns_of_both_factors_transposes_one(report):
 
 def test_block_prefetches_the_lines_that_it_will_store_to(emit):
     assert emit("kernels", PRODUCT, *sizes("--dim", M=600, K=200, N=512)).count("prefetch @y") == 6
+
+
+@pytest.mark.parametrize("cpu", ["x86-64", "x86-64-v3", "x86-64-v4"])
+def test_bytes_are_multiplied_in_pairs(emit, cpu):
+    flags = ["--target", "cpu", "--cpu", cpu, *sizes("--hint", M=200, K=1001, N=700)]
+    assert "pair_product" in emit("kernels", workload("quantized"), *flags)
+    assert "pmaddwd" in emit("asm", workload("quantized"), *flags)

@@ -1,6 +1,7 @@
 """Code that was planned for large sizes gives the interpreter's results at every small and awkward one."""
 
 import os
+import platform
 import subprocess
 
 import numpy as np
@@ -29,6 +30,7 @@ PROGRAMS = {
     "planes": ("u8", ", 3", "y[i, j, c] = (x[i, j, 0] + 2 * x[i, j, 1] + x[i, j, 2] + i32(c)) / 5"),
     "strided window": ("u8", "", "y[i, j] = sum[b < 17](x.zero[i - 1, 2 * j + b - 20] + x.zero[i, 9 - 3 * j + b])"),
     "narrow tail": ("i16", "", "y[i, j] = sum[k < 20](x[x.wrap[i, k] % H, j])"),
+    "guarded rows": ("i32", "", "y[i, j] = sum[a < 17](x.zero[i + a - 8, j - 1] + x.zero[i - a, j + 1])"),
     "table": ("i32", "", "at[j < W] = 7 * j + 3; y[i, j] = x.clamp[i, at[j] / 11] + i32(at[j] % 13)"),
     "passes in rows": (
         "i32",
@@ -123,6 +125,27 @@ def test_split_scan_keeps_the_sign_of_zero(tmp_path, step, start):
     wanted = np.load(y)
     dcg("run", source, "--device", "cpu", "--in", f"x={x}", "--out", f"y={y}")
     np.testing.assert_array_equal(np.load(y).view(np.int32), wanted.view(np.int32))
+
+
+@pytest.mark.parametrize("cpu", ["native", "x86-64"])
+@pytest.mark.parametrize(("left", "right"), [("i8", "i8"), ("u8", "i16"), ("i16", "i16"), ("u16", "i8")])
+def test_product_of_narrow_integers_is_exact(tmp_path, left, right, cpu):
+    if cpu != "native" and platform.machine() != "x86_64":
+        pytest.skip("needs an x86 host")
+    source, module, a, b, y = (tmp_path / file for file in ("g.dcg", "g.dcgx", "a.npy", "b.npy", "y.npy"))
+    source.write_text(f"""graph g(a: {left}[M, K], b: {right}[K, N]) -> (y: i32[M, N]) {{
+        y[i, j] = sum[k](i32(a[i, k]) * i32(b[k, j]))
+    }}""")
+    dcg("compile", source, "-o", module, "--cpu", cpu)
+    random = np.random.default_rng(1)
+    for rows, depth, columns in [(2, 0, 3), (1, 1, 1), (7, 2, 17), (13, 67, 40)]:
+        factors = []
+        for element, shape, path in [(left, (rows, depth), a), (right, (depth, columns), b)]:
+            limits = np.iinfo(f"{element[0]}{int(element[1:]) // 8}")
+            factors.append(random.choice(np.array([limits.min, limits.max, 0, 3], limits.dtype), shape))
+            np.save(path, factors[-1])
+        dcg("run", module, "--in", f"a={a}", "--in", f"b={b}", "--out", f"y={y}")
+        np.testing.assert_array_equal(np.load(y), np.int32(factors[0]) @ np.int32(factors[1]))
 
 
 @pytest.mark.parametrize("size", [1e-44, 1e-39, 1e-20, 1, 1e19, 3e36, 0, np.inf])
