@@ -55,7 +55,8 @@
 //   GET variable
 //   SET variable value
 //   FOR begin end step            Runs `body` with itself at begin, begin + step ... while below
-//                                 end. All are scalar indices, and the step is positive.
+//                                 end. All are scalar indices, and the step is positive. With
+//                                 groups, `bits` may ask that it STAYS_ROLLED, to spare registers.
 //   IF condition                  Runs `body` if a scalar bool is true.
 //   BREAK RETURN                  Leave the innermost FOR, or the kernel, as the last thing in an
 //                                 IF.
@@ -82,6 +83,7 @@
 // threads hold between them. Its lanes are its elements. It is given by SPLAT, VARIABLE, GET or the
 // following, which all of a subgroup reach together, and whose buffers are shared ones:
 //   MATRIX_LOAD offset            A factor, as ir/matrix.h describes.
+//   TRANSPOSED_LOAD offset
 //   MATRIX_PRODUCT left right sum The f32 matrix sum + left * right. Its terms are exact, but are
 //                                 added in the unit's own order, and with its own rounding.
 //   MATRIX_STORE offset sum       Row by row, `bits` elements apart. That and the offset are
@@ -97,7 +99,7 @@ enum { CACHE_LINE_BYTES = 64 };
 // With groups: the widest LOAD or STORE, and what every buffer is aligned to.
 enum { MAX_ACCESS_BYTES = 16 };
 
-enum { NEVER_WRAPS = 1 };
+enum { NEVER_WRAPS = 1, STAYS_ROLLED = 1 };
 
 // With groups: the longest vector. A value with more lanes is a matrix.
 enum { MAX_GPU_LANES = 4 };

@@ -119,6 +119,7 @@ enum {
     X(END_BATCH,   "end_batch",   0,  0, IN_KERNEL | GIVES_NOTHING) \
     X(AWAIT,       "await",       0,  0, IN_KERNEL | GIVES_NOTHING) \
     X(MATRIX_LOAD, "matrix_load", 1,  1, IN_KERNEL) \
+    X(TRANSPOSED_LOAD, "transposed_load", 1, 1, IN_KERNEL) \
     X(MATRIX_STORE, "matrix_store", 2, 1, IN_KERNEL | GIVES_NOTHING) \
     X(MATRIX_PRODUCT, "matrix_product", 3, 1, IN_KERNEL) \
     X(VARIABLE,    "variable",    1,  0, IN_KERNEL) \

@@ -41,7 +41,7 @@
 
 // From sm_80 on. Every such device allows a group 99 KiB, so code still runs on later families.
 #define TENSOR_CORES(rate, core_kib) \
-    .matrix_unit = {16, {[TYPE_F16] = true, [TYPE_BF16] = true}, rate}, \
+    .matrix_unit = {16, {[TYPE_F16] = true, [TYPE_BF16] = true}, true, rate}, \
     .has_background_copies = true, \
     .large_shared_bytes = 99 * KIB, .core_shared_bytes = (core_kib) * KIB
 
@@ -53,6 +53,11 @@
     ANY_GPU, .backend = BACKEND_METAL, .max_groups = UINT32_MAX / 1024, .shared_bytes = 32 * KIB, \
     .has_f32_function = {GPU_FUNCTIONS}, .cache_bytes = 64 * KIB, \
     .dispatch_ns = 4000, .submission_ns = 150000
+
+// Matrices are multiplied by the ordinary lanes, which then need no other instructions. All are of
+// f32, as Metal does not say how it rounds a product of halves.
+#define SIMDGROUP_MATRICES(rate) \
+    .matrix_unit = {8, {[TYPE_F32] = true}, false, rate}, .core_shared_bytes = 60 * KIB
 
 // A CPU core counts as two vector operations a cycle at 3 GHz, and as moving one vector a cycle
 // through its cache, up to 32 bytes.
@@ -141,28 +146,28 @@ static const Target RTX_5090 = {
 
 // 128 lanes in each core, at 1.28 GHz.
 static const Target APPLE_M1 = {
-    ANY_APPLE, .name = "apple-m1", .family = "apple7",
+    ANY_APPLE, .name = "apple-m1", .family = "apple7", SIMDGROUP_MATRICES(164),
     .cores = 8, .memory_bytes_per_ns = 68, .core_memory_bytes_per_ns = 30,
     .core_cache_bytes_per_ns = 80, .core_operations_per_ns = 164,
 };
 
 // 128 lanes in each core, at 1.4 GHz.
 static const Target APPLE_M2 = {
-    ANY_APPLE, .name = "apple-m2", .family = "apple8",
+    ANY_APPLE, .name = "apple-m2", .family = "apple8", SIMDGROUP_MATRICES(179),
     .cores = 10, .memory_bytes_per_ns = 100, .core_memory_bytes_per_ns = 35,
     .core_cache_bytes_per_ns = 90, .core_operations_per_ns = 179,
 };
 
 // 128 lanes in each core, at about 1.4 GHz.
 static const Target APPLE_M3 = {
-    ANY_APPLE, .name = "apple-m3", .family = "apple9",
+    ANY_APPLE, .name = "apple-m3", .family = "apple9", SIMDGROUP_MATRICES(179),
     .cores = 10, .memory_bytes_per_ns = 100, .core_memory_bytes_per_ns = 35,
     .core_cache_bytes_per_ns = 90, .core_operations_per_ns = 179,
 };
 
 // 128 lanes in each core, at about 1.5 GHz.
 static const Target APPLE_M4 = {
-    ANY_APPLE, .name = "apple-m4", .family = "apple9",
+    ANY_APPLE, .name = "apple-m4", .family = "apple9", SIMDGROUP_MATRICES(192),
     .cores = 10, .memory_bytes_per_ns = 120, .core_memory_bytes_per_ns = 40,
     .core_cache_bytes_per_ns = 96, .core_operations_per_ns = 192,
 };

@@ -10,6 +10,7 @@ typedef enum { BACKEND_CPU, BACKEND_CUDA, BACKEND_METAL, BACKEND_VULKAN } Backen
 typedef struct {
     int side;                     // 0 if there is no such unit
     bool has_factors[TYPE_COUNT]; // the types that it multiplies; it adds in f32
+    bool gathers_lines;           // see ir/matrix.h
     double terms_per_ns;          // that the units of one core multiply and add
 } MatrixUnit;
 

@@ -43,12 +43,13 @@ typedef struct {
     // anything to be 0.
     const char *hidden_zero;
 
-    const char *group;       // these three are unsigned values
-    const char *group_count; //
-    const char *thread;      //
-    Affixes read_pointer;    // around the element type
-    Affixes written_pointer; //
-    const char *barrier;     // a statement
+    const char *group;        // these three are unsigned values
+    const char *group_count;  //
+    const char *thread;       //
+    Affixes read_pointer;     // around the element type
+    Affixes written_pointer;  //
+    const char *barrier;      // a statement
+    const char *stays_rolled; // a line before a loop, or null
 
     // Around a site's number: stores it to `status` if that is 0. It reads first, since the word is
     // the host's, and the atomics of millions of failing threads would cross the bus one by one.

@@ -10,6 +10,7 @@ Helper matrix_helper(const Instruction *instruction) {
     case OP_AWAIT:
         return HELPER_COPIES;
     case OP_MATRIX_LOAD:
+    case OP_TRANSPOSED_LOAD:
     case OP_MATRIX_STORE:
     case OP_MATRIX_PRODUCT:
         return HELPER_MATRICES;
@@ -20,29 +21,19 @@ Helper matrix_helper(const Instruction *instruction) {
 }
 
 static void print_callee(Printer *printer, const Instruction *instruction) {
-    Text *text = printer->text;
-    switch (instruction->op) {
-    case OP_SPLAT:
-        text_append(text, "matrix_of");
-        break;
-    case OP_MATRIX_LOAD:
-        text_append(text, instruction->bits ? "load_transposed_matrix" : "load_matrix");
-        break;
-    case OP_MATRIX_STORE:
-        text_format(text, "store_matrix<%" PRIu64 ">", instruction->bits);
-        break;
-    case OP_MATRIX_PRODUCT:
-        text_format(text, "add_%s_product", type_name(instruction->operands[0]->type));
-        break;
-    case OP_COPY:
-        text_append(text, "start_copy");
-        break;
-    case OP_END_BATCH:
-        text_append(text, "end_batch");
-        break;
-    default:
-        text_format(text, "await_all_but<%" PRIu64 ">", instruction->bits);
-        break;
+    static const char *const NAMES[OPCODE_COUNT] = {
+        [OP_SPLAT] = "matrix_of",           [OP_MATRIX_LOAD] = "load_matrix",
+        [OP_MATRIX_STORE] = "store_matrix", [OP_TRANSPOSED_LOAD] = "load_transposed_matrix",
+        [OP_COPY] = "start_copy",           [OP_END_BATCH] = "end_batch",
+        [OP_AWAIT] = "await_all_but",
+    };
+    if (instruction->op == OP_MATRIX_PRODUCT) {
+        text_format(printer->text, "add_%s_product", type_name(instruction->operands[0]->type));
+        return;
+    }
+    text_append(printer->text, NAMES[instruction->op]);
+    if (instruction->bits > 0 || instruction->op == OP_AWAIT) {
+        text_format(printer->text, "<%" PRIu64 ">", instruction->bits);
     }
 }
 

@@ -16,6 +16,9 @@ static void print_body(Printer *printer, const InstructionList *body, int depth)
 static void print_for(Printer *printer, const Instruction *loop, int depth) {
     static const char *const BEFORE_INDEX[] = {" ", "; ", "; "};
     static const char *const AFTER_INDEX[] = {" = ", " < ", " += "};
+    if (loop->bits == STAYS_ROLLED && printer->dialect->stays_rolled) {
+        text_format(printer->text, "%s\n%*s", printer->dialect->stays_rolled, depth * INDENT, "");
+    }
     text_format(printer->text, "for (%s", type_name(loop->type));
     for (int i = 0; i < COUNT_OF(BEFORE_INDEX); i++) {
         text_append(printer->text, BEFORE_INDEX[i]);

@@ -58,7 +58,7 @@ static bool is_infix(const Instruction *instruction) {
 
 static bool is_numbered(Opcode op) {
     return op == OP_EXCHANGE || op == OP_LANE || op == OP_WITH_LANE || op == OP_FAIL ||
-           op == OP_AWAIT || op == OP_MATRIX_STORE;
+           op == OP_AWAIT;
 }
 
 static void print_operation(Text *text, const Kernel *kernel, const Instruction *instruction) {
@@ -86,8 +86,10 @@ static void print_operation(Text *text, const Kernel *kernel, const Instruction 
         text_format(text, " %s", kernel->sizes.items[instruction->bits]->name);
     } else if (instruction->op == OP_ATOMIC) {
         text_format(text, " by %s", opcode_facts((Opcode)instruction->bits)->spelling);
-    } else if (instruction->op == OP_MATRIX_LOAD) {
-        text_append(text, instruction->bits ? " transposed" : "");
+    } else if (instruction->op == OP_FOR) {
+        text_append(text, instruction->bits == STAYS_ROLLED ? " rolled" : "");
+    } else if (instruction->buffer && instruction->bits > 0) {
+        text_format(text, " with pitch %" PRIu64, instruction->bits);
     } else if (instruction->picks) {
         for (int lane = 0; lane < instruction->lanes; lane++) {
             text_format(text, " %d", instruction->picks[lane]);

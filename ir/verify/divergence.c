@@ -55,6 +55,7 @@ static int threads_needed(const Tracer *tracer, const Instruction *instruction) 
     case OP_EXCHANGE:
         return narrower(group, tracer->target->subgroup_threads);
     case OP_MATRIX_LOAD:
+    case OP_TRANSPOSED_LOAD:
     case OP_MATRIX_STORE:
     case OP_MATRIX_PRODUCT:
         return tracer->target->subgroup_threads;

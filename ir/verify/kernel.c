@@ -136,6 +136,7 @@ static const char *context_fault(const Verifier *verifier, const Instruction *in
     case OP_STORE:
     case OP_COPY:
     case OP_MATRIX_LOAD:
+    case OP_TRANSPOSED_LOAD:
     case OP_MATRIX_STORE:
         return foreign_buffer_fault(verifier, instruction);
     case OP_ATOMIC:

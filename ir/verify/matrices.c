@@ -11,8 +11,9 @@ bool serves_matrix_unit(const Instruction *instruction, const Target *target) {
         has_matrix |= is_matrix(instruction->operands[i]);
     }
     Opcode op = instruction->op;
-    return is_copying(op) || op == OP_MATRIX_LOAD || op == OP_MATRIX_STORE ||
-           op == OP_MATRIX_PRODUCT || (has_matrix && target_has_groups(target));
+    return is_copying(op) || op == OP_MATRIX_LOAD || op == OP_TRANSPOSED_LOAD ||
+           op == OP_MATRIX_STORE || op == OP_MATRIX_PRODUCT ||
+           (has_matrix && target_has_groups(target));
 }
 
 static bool holds(const Instruction *value, Type type, int lanes) {
@@ -42,29 +43,36 @@ static bool is_sum(const Instruction *value, const Target *target) {
     return holds(value, TYPE_F32, matrix_lanes(target));
 }
 
+static const char *pitch_fault(const Instruction *access, const Target *target) {
+    if (access->op != OP_MATRIX_STORE && target->matrix_unit.gathers_lines) {
+        return access->bits == 0 ? NULL : "has a pitch, though each thread gives a line";
+    }
+    return access->bits >= (Bits)target->matrix_unit.side &&
+                   access->bits * (Bits)type_bytes(access->buffer->type) % MAX_ACCESS_BYTES == 0
+               ? NULL
+               : "has lines that overlap or are not aligned";
+}
+
 static const char *access_fault(const Instruction *access, const Target *target) {
     const KernelBuffer *buffer = access->buffer;
     if (buffer->space != SPACE_SHARED || !is_index(access->operands[0])) {
         return "needs a shared buffer and a scalar offset";
     }
-    if (access->op == OP_MATRIX_LOAD) {
-        return is_factor(access, target) && access->type == buffer->type && access->bits <= 1
-                   ? NULL
-                   : "needs to give a factor of its buffer's type, transposed or not";
+    if (access->op != OP_MATRIX_STORE) {
+        return is_factor(access, target) && access->type == buffer->type
+                   ? pitch_fault(access, target)
+                   : "needs to give a factor of its buffer's type";
     }
-    if (!is_sum(access->operands[1], target) || buffer->type != TYPE_F32 || !buffer->is_written) {
-        return "needs a matrix of sums, and a written buffer of f32";
-    }
-    return access->bits >= (Bits)target->matrix_unit.side &&
-                   access->bits * (Bits)type_bytes(TYPE_F32) % MAX_ACCESS_BYTES == 0
-               ? NULL
-               : "has rows that overlap or are not aligned";
+    return is_sum(access->operands[1], target) && buffer->type == TYPE_F32 && buffer->is_written
+               ? pitch_fault(access, target)
+               : "needs a matrix of sums, and a written buffer of f32";
 }
 
 static const char *matrix_fault(const Instruction *instruction, const Target *target) {
     const Instruction *const *operands = instruction->operands;
     switch (instruction->op) {
     case OP_MATRIX_LOAD:
+    case OP_TRANSPOSED_LOAD:
     case OP_MATRIX_STORE:
         return access_fault(instruction, target);
     case OP_MATRIX_PRODUCT:

@@ -11,21 +11,27 @@ enum {
     LONGEST_BLOCK = 4, // in matrices
     DEEPEST_SLAB = 64,
     MOST_STAGES = 4,
-    UNITS_IN_CORE = 4, // a subgroup uses one of them
+    SHORTEST_SHARE = 8, // of a slab, in elements for each thread: a whole copy, or a whole pass
+    FETCHED_BYTES = 2,  // for one value of a factor
+    UNITS_IN_CORE = 4,  // a subgroup uses one of them
 };
 
-// In 32-bit registers.
+// In 32-bit registers. The last four are fitted to what NVIDIA's compiler needs to spill nothing.
 enum {
+    REGISTER_BYTES = 4,
     CORE_REGISTERS = 65536,
     MOST_REGISTERS = 255, // of a thread
-    OTHER_REGISTERS = 40, // that a thread needs for addresses and counters
+    OTHER_REGISTERS = 36, // for its place and its counters
+    SHORT_ADDRESS = 1,    // for each run that it fetches, in a tensor that 32 bits reach
+    LONG_ADDRESS = 3,     // or in any other
+    FURTHER_INDEX = 2,    // and for each index of that run's place but one, if its edges matter
 };
 
 // In instructions of one thread.
 enum {
-    COPY = 6,           // with its two addresses and its condition
-    COMPUTED_VALUE = 8, // finding it and putting it in shared memory, apart from its evaluation
-    RESULT = 4,         // its way through shared memory
+    COPY = 6,         // with its two addresses and its condition
+    COMPUTED_RUN = 8, // finding it and putting it in shared memory, apart from its evaluation
+    RESULT = 4,       // its way through shared memory
 };
 
 // What a group waits, while others in its core may work.
@@ -41,6 +47,7 @@ typedef struct {
     double extents[SIDE_COUNT];
     double depths[MOST_PRODUCTS];
     double fetches[MOST_PRODUCTS][SIDE_COUNT]; // the instructions for one value of a factor
+    double held[MOST_PRODUCTS][SIDE_COUNT];    // and the registers, while it is on its way
     double epilogue;                           // and for one point of the sweep
 } Problem;
 
@@ -48,7 +55,7 @@ static double cost_factor(const Estimator *estimator, MatrixProduct *product, Si
     const Contraction *contraction = &product->contraction;
     MatrixFactor *factor = &product->factors[side];
     if (factor->copied) {
-        return (double)COPY / COPIED_RUN;
+        return (double)COPY * type_bytes(factor_type(product)) / MAX_ACCESS_BYTES;
     }
     ExprList value = {&factor->value, 1, 1};
     ExprList none = {0};
@@ -56,7 +63,34 @@ static double cost_factor(const Estimator *estimator, MatrixProduct *product, Si
     double along_side =
         point_instructions(estimator, &value, LAST(contraction->sides[side]), &none);
     factor->is_transposed = along_side < along_depth;
-    return COMPUTED_VALUE + fmin(along_depth, along_side);
+    plan_computed_factor(estimator->ir, product, side);
+    return ((double)COMPUTED_RUN / computed_run(factor_type(product), factor->is_wide)) +
+           fmin(along_depth, along_side);
+}
+
+static double address_registers(Ir *ir, const MatrixProduct *product, Side side, const Expr *read) {
+    bool is_short = tensor_element_count(ir, read->tensor)->range.high <= INT32_MAX;
+    bool has_edges = !expr_is_true(read_guard(read)) || !product->factors[side].copied;
+    int further = has_edges ? product->contraction.sides[side].count - 1 : 0;
+    return (is_short ? SHORT_ADDRESS : LONG_ADDRESS) +
+           (further * FURTHER_INDEX * (is_short ? 1 : 2));
+}
+
+static double held_registers(Ir *ir, const MatrixProduct *product, Side side) {
+    const MatrixFactor *factor = &product->factors[side];
+    if (factor->copied) {
+        double run = (double)MAX_ACCESS_BYTES / type_bytes(factor->copied->type);
+        return address_registers(ir, product, side, factor->copied) / run;
+    }
+    double run = computed_run(factor_type(product), factor->is_wide);
+    double in_run = 0;
+    FOR_EACH (read, factor->reads) {
+        double own = (double)type_bytes((*read)->type) / REGISTER_BYTES;
+        double values = expr_uses(*read, fetching_index(product, side)) ? run : 1;
+        in_run += address_registers(ir, product, side, *read);
+        in_run += factor->is_wide ? ceil(own * values) : ceil(own) * values;
+    }
+    return in_run / run;
 }
 
 static Problem pose_problem(const Estimator *estimator, const Sweep *sweep, MatrixTiling *tiling) {
@@ -70,6 +104,7 @@ static Problem pose_problem(const Estimator *estimator, const Sweep *sweep, Matr
         for (Side side = 0; side < SIDE_COUNT; side++) {
             problem.extents[side] = expected_points(&first->sides[side]);
             problem.fetches[i][side] = cost_factor(estimator, product, side);
+            problem.held[i][side] = held_registers(estimator->ir, product, side);
         }
     }
     ExprList roots = sweep_roots(estimator->workspace, sweep);
@@ -89,22 +124,41 @@ typedef struct {
     double registers;
 } Shape;
 
-static Shape shape_of(const Target *target, const MatrixTiling *tiling) {
+// Makes the shape hold one product's slabs, and the registers that it needs beside the sums.
+static void make_room(const Problem *problem, const MatrixTiling *tiling, int number,
+                      Shape *shape) {
+    const Target *target = problem->target;
+    const MatrixProduct *product = &tiling->products.items[number];
+    int bytes = type_bytes(factor_type(product));
+    double elements = 0;
+    // The matrices of two steps are held at once.
+    double registers = 2 * shape->block_edges * target->matrix_unit.side * bytes /
+                       (REGISTER_BYTES * target->subgroup_threads);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        double slab = shape->lengths[side] * tiling->slab_depth;
+        double lines =
+            product->factors[side].is_transposed ? tiling->slab_depth : shape->lengths[side];
+        elements += slab + (lines * slab_padding(target, factor_type(product)));
+        registers += slab / shape->threads * problem->held[number][side];
+    }
+    shape->shared_bytes = fmax(shape->shared_bytes, elements * tiling->stages * bytes);
+    shape->registers = fmax(shape->registers, registers);
+}
+
+static Shape shape_of(const Problem *problem, const MatrixTiling *tiling) {
     MatrixSide rows = tiling->sides[SIDE_ROWS];
     MatrixSide columns = tiling->sides[SIDE_COLUMNS];
     Shape shape = {.lengths = {matrix_side_length(rows), matrix_side_length(columns)},
                    .block_edges = rows.block + columns.block,
                    .subgroups = rows.subgroups * columns.subgroups};
     shape.area = shape.lengths[SIDE_ROWS] * shape.lengths[SIDE_COLUMNS];
-    shape.threads = shape.subgroups * target->subgroup_threads;
-    double slab = (shape.lengths[SIDE_ROWS] + shape.lengths[SIDE_COLUMNS]) * tiling->slab_depth;
+    shape.threads = shape.subgroups * problem->target->subgroup_threads;
     double sums = shape.area + (shape.lengths[SIDE_ROWS] * SUMS_PADDING);
-    shape.shared_bytes = fmax(slab * tiling->stages * FACTOR_BYTES,
-                              sums * tiling->products.count * type_bytes(TYPE_F32));
-    // The factors of two steps are held at once, two elements to a register.
-    double factors = shape.block_edges * target->matrix_unit.side / target->subgroup_threads;
-    shape.registers =
-        OTHER_REGISTERS + factors + (shape.area * tiling->products.count / shape.threads);
+    shape.shared_bytes = sums * tiling->products.count * type_bytes(TYPE_F32);
+    for (int i = 0; i < tiling->products.count; i++) {
+        make_room(problem, tiling, i, &shape);
+    }
+    shape.registers += OTHER_REGISTERS + (shape.area * tiling->products.count / shape.threads);
     return shape;
 }
 
@@ -112,8 +166,8 @@ static Shape shape_of(const Target *target, const MatrixTiling *tiling) {
 static bool fits(const Target *target, const MatrixTiling *tiling, Shape shape) {
     double shortest = fmin(shape.lengths[SIDE_ROWS], shape.lengths[SIDE_COLUMNS]);
     return shape.subgroups > 1 && shape.threads <= target->group_threads &&
-           shortest * tiling->slab_depth >= shape.threads * COPIED_RUN &&
-           shape.area >= shape.threads * RESULT_RUN && shape.registers <= MOST_REGISTERS &&
+           shortest * tiling->slab_depth >= shape.threads * SHORTEST_SHARE &&
+           shape.area >= shape.threads * WIDE_RUN && shape.registers <= MOST_REGISTERS &&
            shape.shared_bytes <= (double)target_most_shared_bytes(target);
 }
 
@@ -133,6 +187,7 @@ static double slab_ns(const Problem *problem, const MatrixTiling *tiling, Shape 
     double terms = groups * tiling->slab_depth;
     double units_used = fmin(groups * shape.subgroups / UNITS_IN_CORE, 1);
     double places = shape.lengths[SIDE_ROWS] + shape.lengths[SIDE_COLUMNS];
+    int bytes = type_bytes(factor_type(&tiling->products.items[product]));
     double instructions = 0;
     bool is_copied = true;
     for (Side side = 0; side < SIDE_COUNT; side++) {
@@ -143,8 +198,8 @@ static double slab_ns(const Problem *problem, const MatrixTiling *tiling, Shape 
     double times[] = {
         terms * shape.area / (target->matrix_unit.terms_per_ns * units_used),
         terms * instructions / (target->core_operations_per_ns * units_used),
-        terms * shared * FACTOR_BYTES / target->core_cache_bytes_per_ns,
-        terms * places * FACTOR_BYTES / target->core_memory_bytes_per_ns,
+        terms * shared * bytes / target->core_cache_bytes_per_ns,
+        terms * places * FETCHED_BYTES / target->core_memory_bytes_per_ns,
         (double)FETCH_NS / (is_copied ? tiling->stages - 1 : 1),
     };
     return overlapped(times, COUNT_OF(times)) + BARRIER_NS;
@@ -186,6 +241,7 @@ typedef struct {
     MatrixTiling tiling;
     Work work;
     double time_ns;
+    int threads;
 } Best;
 
 static void try_pipelines(const Problem *problem, MatrixTiling tiling, Best *best) {
@@ -194,13 +250,13 @@ static void try_pipelines(const Problem *problem, MatrixTiling tiling, Best *bes
     for (tiling.slab_depth = shallowest; tiling.slab_depth <= DEEPEST_SLAB;
          tiling.slab_depth *= 2) {
         for (tiling.stages = 2; tiling.stages <= MOST_STAGES; tiling.stages++) {
-            Shape shape = shape_of(target, &tiling);
+            Shape shape = shape_of(problem, &tiling);
             if (!fits(target, &tiling, shape)) {
                 continue;
             }
             Work work = tiled_work(problem, &tiling, shape, best->work);
             if (dispatch_ns(target, work) < best->time_ns) {
-                *best = (Best){tiling, work, dispatch_ns(target, work)};
+                *best = (Best){tiling, work, dispatch_ns(target, work), shape.threads};
             }
         }
     }
@@ -248,7 +304,7 @@ static void record_tiling(const Estimator *estimator, Nest *nest, Best best, dou
     nest->spread_index = NULL;
     nest->lanes = (Map){0};
     nest->task_is_thread = false;
-    nest->team_threads = shape_of(estimator->target, &best.tiling).threads;
+    nest->team_threads = best.threads;
 }
 
 void consider_matrix_units(const Estimator *estimator, const Nest *nest, Nest *chosen, Work *work) {

@@ -15,7 +15,7 @@ typedef struct {
     MatrixSlab slabs[SIDE_COUNT];
     int counts[SIDE_COUNT]; // of matrices along each side of a block
     Value *sums;            // variables, row by row
-    bool may_copy;
+    bool is_aligned;
 } Pipeline;
 
 // A slab that is on its way to its stage.
@@ -25,10 +25,7 @@ typedef struct {
 } Filling;
 
 static int copies_of(const Lowering *lowering, const Pipeline *pipeline, Side side) {
-    const MatrixSlab *slab = &pipeline->slabs[side];
-    return pipeline->may_copy && slab->product->factors[side].copied
-               ? matrix_slab_copies(lowering, slab)
-               : 0;
+    return pipeline->is_aligned ? count_copies(lowering, &pipeline->slabs[side]) : 0;
 }
 
 static int all_copies(const Lowering *lowering, const Pipeline *pipeline) {
@@ -42,9 +39,16 @@ static void start_copies(Lowering *lowering, const Pipeline *pipeline, Filling *
     int due = (all_copies(lowering, pipeline) * parts + of_parts - 1) / of_parts;
     for (; filling->copies_started < due; filling->copies_started++) {
         Side side = filling->copies_started < of_rows ? SIDE_ROWS : SIDE_COLUMNS;
-        matrix_slab_copy(lowering, &pipeline->slabs[side], filling->number,
-                         filling->copies_started - (side == SIDE_ROWS ? 0 : of_rows));
+        start_copy(lowering, &pipeline->slabs[side], filling->number,
+                   filling->copies_started - (side == SIDE_ROWS ? 0 : of_rows));
     }
+}
+
+static Filling start_filling(Lowering *lowering, const Pipeline *pipeline, const Poly *number) {
+    for (Side side = 0; side < SIDE_COUNT && pipeline->is_aligned; side++) {
+        fetch_reads(lowering, &pipeline->slabs[side], number);
+    }
+    return (Filling){number, 0};
 }
 
 static void finish_filling(Lowering *lowering, const Pipeline *pipeline, Filling *filling) {
@@ -53,9 +57,8 @@ static void finish_filling(Lowering *lowering, const Pipeline *pipeline, Filling
         emit_nullary(lowering, OP_END_BATCH);
     }
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        if (copies_of(lowering, pipeline, side) == 0) {
-            matrix_slab_compute(lowering, &pipeline->slabs[side], filling->number);
-        }
+        (pipeline->is_aligned ? store_computed : compute_in_passes)(
+            lowering, &pipeline->slabs[side], filling->number);
     }
 }
 
@@ -114,7 +117,7 @@ static void multiply_slab(Lowering *lowering, const Pipeline *pipeline, StepFact
     int stages = pipeline->tiling->stages;
     int steps = pipeline->tiling->slab_depth / lowering->target->matrix_unit.side;
     int rows = pipeline->counts[SIDE_ROWS];
-    Filling filling = {poly_offset(ir, number, stages - 1), 0};
+    Filling filling = start_filling(lowering, pipeline, poly_offset(ir, number, stages - 1));
     StepFactors factors = get_factors(lowering, pipeline, first);
     int copying_steps = stages > 2 ? steps - 1 : 1;
     for (int step = 0; step < steps; step++) {
@@ -140,25 +143,17 @@ static void multiply_slab(Lowering *lowering, const Pipeline *pipeline, StepFact
     }
 }
 
-static const Poly *open_slabs(Lowering *lowering, const Poly *count) {
-    const Symbol *slab = symbol_index(lowering->ir, "slab", count);
-    Value begin = emit_index(lowering, 0);
-    Value end = lower_poly(lowering, count);
-    bind_value(lowering, slab, open_for(lowering, slab->name, begin, end, emit_index(lowering, 1)));
-    return poly_symbol(lowering->ir, slab);
-}
-
 // Starts to fill all stages but one, and waits for the first. Gives variables with the factors of
 // its first step.
 static StepFactors prime(Lowering *lowering, const Pipeline *pipeline) {
     int stages = pipeline->tiling->stages;
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        if (copies_of(lowering, pipeline, side) > 0) {
-            matrix_slab_prepare_copies(lowering, &pipeline->slabs[side]);
-        }
+    for (Side side = 0; side < SIDE_COUNT && pipeline->is_aligned; side++) {
+        prepare_fetches(lowering, &pipeline->slabs[side]);
     }
-    const Poly *number = open_slabs(lowering, poly_constant(lowering->ir, stages - 1));
-    finish_filling(lowering, pipeline, &(Filling){number, 0});
+    const Poly *number =
+        open_rolled_loop(lowering, "slab", poly_constant(lowering->ir, stages - 1));
+    Filling filling = start_filling(lowering, pipeline, number);
+    finish_filling(lowering, pipeline, &filling);
     close_scope(lowering);
     await_all_but(lowering, pipeline, stages - 2);
 
@@ -174,13 +169,15 @@ static StepFactors prime(Lowering *lowering, const Pipeline *pipeline) {
 
 // Runs if the condition, which is 0 or 1, holds.
 static void run_through_depth(Lowering *lowering, const Pipeline *pipeline, const Poly *condition) {
-    if (!open_if_holds(lowering, condition)) {
+    Ir *ir = lowering->ir;
+    const Poly *depth = contraction_depth(ir, &pipeline->slabs->product->contraction);
+    const Poly *has_terms = poly_apply(ir, OP_LESS, poly_constant(ir, 0), depth);
+    if (!open_if_holds(lowering, poly_apply(ir, OP_MIN, condition, has_terms))) {
         return;
     }
-    const Poly *depth = contraction_depth(lowering->ir, &pipeline->slabs->product->contraction);
     StepFactors first = prime(lowering, pipeline);
-    const Poly *number =
-        open_slabs(lowering, poly_divide_up(lowering->ir, depth, pipeline->tiling->slab_depth));
+    const Poly *number = open_rolled_loop(
+        lowering, "slab", poly_divide_up(lowering->ir, depth, pipeline->tiling->slab_depth));
     multiply_slab(lowering, pipeline, first, number);
     close_scope(lowering);
     await_all_but(lowering, pipeline, 0);
@@ -190,7 +187,7 @@ static void run_through_depth(Lowering *lowering, const Pipeline *pipeline, cons
 Value *compute_matrix_block(Lowering *lowering, const TilePlace *tile,
                             const MatrixProduct *product) {
     Ir *ir = lowering->ir;
-    Pipeline pipeline = {.tiling = lowering->nest->matrix_tiling, .may_copy = true};
+    Pipeline pipeline = {.tiling = lowering->nest->matrix_tiling, .is_aligned = true};
     for (Side side = 0; side < SIDE_COUNT; side++) {
         pipeline.slabs[side] = matrix_slab_create(lowering, product, side, tile);
         pipeline.counts[side] =
@@ -203,10 +200,10 @@ Value *compute_matrix_block(Lowering *lowering, const TilePlace *tile,
         pipeline.sums[i] = emit_variable(lowering, "sums", zero, matrix_lanes(lowering->target));
     }
 
-    run_through_depth(lowering, &pipeline, product->can_copy);
-    pipeline.may_copy = false;
+    run_through_depth(lowering, &pipeline, product->is_aligned);
+    pipeline.is_aligned = false;
     run_through_depth(lowering, &pipeline,
-                      poly_subtract(ir, poly_constant(ir, 1), product->can_copy));
+                      poly_subtract(ir, poly_constant(ir, 1), product->is_aligned));
     for (int i = 0; i < count; i++) {
         pipeline.sums[i] = emit_get(lowering, pipeline.sums[i]);
     }

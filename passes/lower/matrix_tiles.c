@@ -15,6 +15,16 @@ bool open_if_holds(Lowering *lowering, const Poly *condition) {
     return !poly_equals(condition, 0);
 }
 
+const Poly *open_rolled_loop(Lowering *lowering, const char *name, const Poly *count) {
+    InstructionList *block = lowering->scope->block;
+    const Symbol *index = symbol_index(lowering->ir, name, count);
+    Value begin = emit_index(lowering, 0);
+    Value end = lower_poly(lowering, count);
+    bind_value(lowering, index, open_for(lowering, name, begin, end, emit_index(lowering, 1)));
+    LAST(*block)->bits = STAYS_ROLLED;
+    return poly_symbol(lowering->ir, index);
+}
+
 static const Contraction *first_contraction(const Lowering *lowering) {
     return &lowering->nest->matrix_tiling->products.items[0].contraction;
 }
@@ -107,9 +117,9 @@ static const KernelBuffer *store_block(Lowering *lowering, const TilePlace *tile
     return buffer;
 }
 
-typedef Value Run[RESULT_RUN];
+typedef Value Run[WIDE_RUN];
 
-// Runs the sweep at RESULT_RUN points along the last column index, from where that is bound. All
+// Runs the sweep at WIDE_RUN points along the last column index, from where that is bound. All
 // loads come before any store, as in any sweep.
 static void finish_run(Lowering *lowering, Run *sums) {
     const MatrixTiling *tiling = lowering->nest->matrix_tiling;
@@ -120,10 +130,10 @@ static void finish_run(Lowering *lowering, Run *sums) {
     Run *results = NEW_ARRAY(lowering->ir->arena, Run, sweep->stages.count);
     open_scope(lowering);
     for (int i = 0; i < tiling->wide_reads.count; i++) {
-        lower_wide_read(lowering, tiling->wide_reads.items[i], RESULT_RUN, loaded[i]);
+        lower_wide_read(lowering, tiling->wide_reads.items[i], WIDE_RUN, loaded[i]);
     }
     close_scope(lowering);
-    for (int lane = 0; lane < RESULT_RUN; lane++) {
+    for (int lane = 0; lane < WIDE_RUN; lane++) {
         open_scope(lowering);
         bind_value(lowering, index,
                    emit_binary(lowering, OP_ADD, first, emit_index(lowering, lane)));
@@ -142,7 +152,7 @@ static void finish_run(Lowering *lowering, Run *sums) {
     for (int i = 0; i < sweep->stages.count; i++) {
         const Expr *element = sweep->stages.items[i].element;
         if (!sweep->stages.items[i].in_scratch) {
-            lower_wide_store(lowering, element, lower_offset(lowering, element), RESULT_RUN,
+            lower_wide_store(lowering, element, lower_offset(lowering, element), WIDE_RUN,
                              results[i]);
         }
     }
@@ -215,7 +225,7 @@ void lower_matrix_tiles(Lowering *lowering) {
         buffers[i] = store_block(lowering, &tile, blocks[i]);
     }
     emit_nullary(lowering, OP_BARRIER);
-    finish_tile(lowering, &tile, buffers, RESULT_RUN, tiling->has_wide_results);
+    finish_tile(lowering, &tile, buffers, WIDE_RUN, tiling->has_wide_results);
     finish_tile(lowering, &tile, buffers, 1,
                 poly_subtract(ir, poly_constant(ir, 1), tiling->has_wide_results));
     // The next tile's slabs overwrite the sums.

@@ -15,32 +15,48 @@ typedef struct {
 // opens none, if it never does.
 bool open_if_holds(Lowering *lowering, const Poly *condition);
 
-// matrix_slabs.c: one factor on its way through shared memory. `number` says which slab of the
-// depth is meant, and slabs take the stages in turn.
+// Gives its index.
+const Poly *open_rolled_loop(Lowering *lowering, const char *name, const Poly *count);
+
+// matrix_slabs.c: where one factor lies in shared memory. `number` says which slab of the depth is
+// meant, and slabs take the stages in turn. A *position* counts a slab's elements line by line.
 typedef struct {
     const MatrixProduct *product;
+    const MatrixFactor *factor;
     Side side;
     const TilePlace *tile;
     int length;   // in places
-    int elements; // in one stage
+    int elements; // in one slab
     int line;     // the elements in one line
+    int pitch;    // and from one line to the next
     KernelBuffer *buffer;
 } MatrixSlab;
 
 MatrixSlab matrix_slab_create(Lowering *lowering, const MatrixProduct *product, Side side,
                               const TilePlace *tile);
 
-// Each thread has this many copies to start, if the factor is copied.
-int matrix_slab_copies(const Lowering *lowering, const MatrixSlab *slab);
-void matrix_slab_prepare_copies(Lowering *lowering, const MatrixSlab *slab);
-void matrix_slab_copy(Lowering *lowering, const MatrixSlab *slab, const Poly *number, int copy);
-
-// Fills a stage by evaluating the factor, unless the slab is past the end.
-void matrix_slab_compute(Lowering *lowering, const MatrixSlab *slab, const Poly *number);
+// Of a position whose two parts have no bit in common.
+Value matrix_slab_offset(Lowering *lowering, const MatrixSlab *slab, const Poly *number,
+                         const Poly *own_part, int constant_part);
 
 // The matrix whose first place in the subgroup's block, and first term in the slab, are these.
 Value matrix_slab_load(Lowering *lowering, const MatrixSlab *slab, const Poly *number, int place,
                        int term);
+
+// matrix_fetches.c: how it gets there. The depth is not 0, but `number` may be past its end.
+
+// Works out what all slabs share. No back end's compiler would move a division out of their loop.
+void prepare_fetches(Lowering *lowering, const MatrixSlab *slab);
+
+int count_copies(const Lowering *lowering, const MatrixSlab *slab); // of each thread
+void start_copy(Lowering *lowering, const MatrixSlab *slab, const Poly *number, int copy);
+
+// A computed factor's two halves, which must be in one scope.
+void fetch_reads(Lowering *lowering, const MatrixSlab *slab, const Poly *number);
+void store_computed(Lowering *lowering, const MatrixSlab *slab, const Poly *number);
+
+// Both at once for any factor, with no wide read and few registers.
+void compute_in_passes(Lowering *lowering, const MatrixSlab *slab, const Poly *number);
 
 // matrix_pipeline.c: the matrices of the subgroup's block of sums, row by row. It leaves shared
 // memory free for any use.

@@ -3,29 +3,49 @@
 
 #include "passes/schedule/alignment.h"
 
+const Symbol *fetching_index(const MatrixProduct *product, Side side) {
+    return product->factors[side].is_transposed ? LAST(product->contraction.sides[side])
+                                                : LAST(product->contraction.depth);
+}
+
+int computed_run(Type type, bool is_wide) {
+    return is_wide ? WIDE_RUN : BANK_BYTES / type_bytes(type);
+}
+
+int slab_padding(const Target *target, Type type) {
+    return target->matrix_unit.gathers_lines ? 0 : MAX_ACCESS_BYTES / type_bytes(type);
+}
+
+// ---- Types
+
 typedef struct {
     Ir *ir;
     Arena *arena;
     const Map *inlined;
-    Type type;       // that is being tried
-    Map seen;        //
+    Map done;
+} Inliner;
+
+static const Expr *with_inlined(void *context, const Expr *expr) {
+    Inliner *inliner = context;
+    const Expr *whole = inliner->inlined ? map_get(&inliner->done, expr) : expr;
+    if (!whole) {
+        const Expr *inlined = map_get(inliner->inlined, expr);
+        whole = inlined ? with_inlined(inliner, inlined)
+                        : expr_map_operands(inliner->ir, expr, with_inlined, inliner, NULL);
+        map_put(inliner->arena, &inliner->done, expr, whole);
+    }
+    return whole;
+}
+
+typedef struct {
+    Arena *arena;
+    Type type; // a 16-bit float
+    Map seen;
     bool meets_type; // some value really is of that type
 } Narrowing;
 
-static const Expr *resolved(const Narrowing *narrowing, const Expr *expr) {
-    while (narrowing->inlined && map_get(narrowing->inlined, expr)) {
-        expr = map_get(narrowing->inlined, expr);
-    }
-    return expr;
-}
-
-// Up to this size, a 16-bit float has every integer.
-static int64_t last_exact_integer(Type type) {
-    return type == TYPE_F16 ? 2048 : 256;
-}
-
 static bool is_exact_conversion(Narrowing *narrowing, const Expr *source) {
-    int64_t last = last_exact_integer(narrowing->type);
+    int64_t last = narrowing->type == TYPE_F16 ? 2048 : 256; // up to which it has every integer
     narrowing->meets_type |= source->type == narrowing->type;
     return source->type == narrowing->type ||
            (!type_is_float(source->type) && range_contains((Range){-last, last}, source->range));
@@ -33,7 +53,6 @@ static bool is_exact_conversion(Narrowing *narrowing, const Expr *source) {
 
 // Whether the narrow type holds every value of an f32 expression.
 static bool is_exact(Narrowing *narrowing, const Expr *expr) {
-    expr = resolved(narrowing, expr);
     if (map_get(&narrowing->seen, expr)) {
         return true;
     }
@@ -59,92 +78,120 @@ static bool is_exact(Narrowing *narrowing, const Expr *expr) {
     }
 }
 
-static const Expr *narrowed(const Narrowing *narrowing, const Expr *factor) {
-    factor = resolved(narrowing, factor);
-    return factor->op == OP_CONVERT && factor->operands[0]->type == narrowing->type
-               ? factor->operands[0]
-               : expr_convert(narrowing->ir, narrowing->type, factor);
+// A product of small integers alone does not count: only 16-bit floats ask for a unit's rounding.
+static bool is_product_of(Arena *arena, Type type, const Expr *const *factors) {
+    Narrowing narrowing = {arena, .type = type};
+    return factors[SIDE_ROWS]->type == TYPE_F32 && is_exact(&narrowing, factors[SIDE_ROWS]) &&
+           is_exact(&narrowing, factors[SIDE_COLUMNS]) && narrowing.meets_type;
 }
 
-static bool reads_memory(Arena *arena, const Expr *expr) {
+static const Expr *in_type(Ir *ir, Type type, const Expr *factor) {
+    return factor->op == OP_CONVERT && factor->operands[0]->type == type
+               ? factor->operands[0]
+               : expr_convert(ir, type, factor);
+}
+
+// ---- Fetching
+
+static ExprList reads_in(Arena *arena, const Expr *expr) {
     ExprList exprs = expr_subexpressions(arena, expr);
-    bool reads = false;
+    ExprList reads = {0};
     FOR_EACH (part, exprs) {
-        reads |= (*part)->op == OP_READ;
+        if ((*part)->op == OP_READ) {
+            PUSH(arena, reads, *part);
+        }
     }
     return reads;
 }
 
-// The read that a factor is, apart from zeros, which its guard then stands for. Null for any other.
-// The guard is also evaluated outside the tensor, so it must not read or fail.
-static const Expr *as_guarded_read(const Narrowing *narrowing, const Expr *expr) {
-    Ir *ir = narrowing->ir;
+// The read that an exact factor is, apart from zeros, which its guard then stands for. Null for any
+// other. The guard is also evaluated outside the tensor, so it must not read or fail.
+static const Expr *as_guarded_read(Ir *ir, Arena *arena, const Expr *expr) {
     const Expr *guard = expr_bool(ir, true);
-    for (expr = resolved(narrowing, expr); expr->op != OP_READ;) {
+    while (expr->op != OP_READ) {
         bool is_select = expr->op == OP_SELECT && expr->operands[2]->op == OP_CONSTANT &&
                          expr->operands[2]->bits == 0;
         if (!is_select && !(expr->op == OP_CONVERT && expr->type == TYPE_F32)) {
             return NULL;
         }
         guard = is_select ? expr_binary(ir, OP_AND, guard, expr->operands[0]) : guard;
-        expr = resolved(narrowing, expr->operands[is_select]);
+        expr = expr->operands[is_select];
     }
     guard = guard == read_guard(expr) ? guard : expr_binary(ir, OP_AND, guard, read_guard(expr));
-    if (expr->type != narrowing->type || expr->has_check || guard->has_check ||
-        reads_memory(narrowing->arena, guard)) {
+    if (expr->has_check || guard->has_check || reads_in(arena, guard).count > 0) {
         return NULL;
     }
     return expr_read(ir, expr->tensor, read_subscripts(expr), guard, EDGE_NONE, NULL);
 }
 
-static void plan_copies(const Narrowing *narrowing, MatrixProduct *product, Side side) {
-    Ir *ir = narrowing->ir;
-    const Contraction *contraction = &product->contraction;
-    const Expr *read = as_guarded_read(narrowing, contraction->factors[side]);
-    const Symbol *directions[] = {LAST(contraction->depth), LAST(contraction->sides[side])};
-    for (int i = 0; read && i < COUNT_OF(directions); i++) {
-        const Poly *can_copy = has_whole_runs(ir, read, directions[i], COPIED_RUN);
-        if (can_copy && usually_holds(can_copy)) {
-            product->factors[side].copied = read;
-            product->factors[side].is_transposed = i == 1;
-            product->can_copy = poly_apply(ir, OP_MIN, product->can_copy, can_copy);
-            return;
-        }
-    }
-}
-
-// A product of small integers alone is left as it is: only 16-bit floats ask for a unit's rounding.
-bool fit_to_matrix_unit(Ir *ir, Arena *arena, const Target *target, const Map *inlined,
-                        MatrixProduct *product) {
-    const Expr *const *factors = product->contraction.factors;
-    for (Type type = 0; type < TYPE_COUNT && factors[0]->type == TYPE_F32; type++) {
-        Narrowing narrowing = {ir, arena, inlined, .type = type};
-        if (!target->matrix_unit.has_factors[type] || !is_exact(&narrowing, factors[SIDE_ROWS]) ||
-            !is_exact(&narrowing, factors[SIDE_COLUMNS]) || !narrowing.meets_type) {
-            continue;
-        }
-        product->can_copy = poly_constant(ir, 1);
-        for (Side side = 0; side < SIDE_COUNT; side++) {
-            product->factors[side] = (MatrixFactor){.value = narrowed(&narrowing, factors[side])};
-            if (target->has_background_copies) {
-                plan_copies(&narrowing, product, side);
-            }
-        }
-        return true;
-    }
-    return false;
-}
-
-// Whether accesses that are not yet counted can be wide too. If so, they now count.
-static bool joins_wide_results(Ir *ir, MatrixTiling *tiling, const Expr *access) {
-    const Symbol *index = LAST(tiling->products.items[0].contraction.sides[SIDE_COLUMNS]);
-    const Poly *holds = has_whole_runs(ir, access, index, RESULT_RUN);
-    if (!holds || !usually_holds(holds) || access->has_check || !expr_is_true(read_guard(access)) ||
-        RESULT_RUN * type_bytes(access->type) > MAX_ACCESS_BYTES) {
+// Whether an access can be made in runs at the usual sizes. If so, its condition joins `aligned`.
+static bool joins_runs(Ir *ir, const Poly **aligned, const Expr *access, const Symbol *index,
+                       int run) {
+    const Poly *holds = has_whole_runs(ir, access, index, run);
+    if (!holds || !usually_holds(holds) || access->has_check ||
+        run * type_bytes(access->type) > MAX_ACCESS_BYTES) {
         return false;
     }
-    tiling->has_wide_results = poly_apply(ir, OP_MIN, tiling->has_wide_results, holds);
+    *aligned = poly_apply(ir, OP_MIN, *aligned, holds);
     return true;
+}
+
+static void plan_copies(Ir *ir, MatrixProduct *product, Side side, const Expr *read) {
+    MatrixFactor *factor = &product->factors[side];
+    int run = MAX_ACCESS_BYTES / type_bytes(read->type);
+    for (int way = 0; way < 2 && !factor->copied; way++) {
+        factor->is_transposed = way == 1;
+        if (joins_runs(ir, &product->is_aligned, read, fetching_index(product, side), run)) {
+            factor->copied = read;
+        }
+    }
+}
+
+bool fit_to_matrix_unit(Ir *ir, Arena *arena, const Target *target, const Map *inlined,
+                        MatrixProduct *product) {
+    Inliner inliner = {ir, arena, .inlined = inlined};
+    const Expr *factors[SIDE_COUNT];
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        factors[side] = with_inlined(&inliner, product->contraction.factors[side]);
+    }
+    Type type = is_product_of(arena, TYPE_F16, factors) ? TYPE_F16 : TYPE_BF16;
+    if (!is_product_of(arena, type, factors)) {
+        return false;
+    }
+    type = target->matrix_unit.has_factors[type] ? type : TYPE_F32;
+    product->is_aligned = poly_constant(ir, 1);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        product->factors[side] = (MatrixFactor){.value = in_type(ir, type, factors[side])};
+        product->factors[side].reads = reads_in(arena, factors[side]);
+        const Expr *read = as_guarded_read(ir, arena, factors[side]);
+        if (target->has_background_copies && read && read->type == type) {
+            plan_copies(ir, product, side, read);
+        }
+    }
+    return target->matrix_unit.has_factors[type];
+}
+
+// A narrow read among wide ones would lose its neighbours in other threads.
+void plan_computed_factor(Ir *ir, MatrixProduct *product, Side side) {
+    MatrixFactor *factor = &product->factors[side];
+    const Symbol *index = fetching_index(product, side);
+    const Poly *aligned = is_multiple_of(ir, index->extent, WIDE_RUN);
+    factor->is_wide = usually_holds(aligned);
+    FOR_EACH (read, factor->reads) {
+        factor->is_wide &=
+            !expr_uses(*read, index) || joins_runs(ir, &aligned, *read, index, WIDE_RUN);
+    }
+    if (factor->is_wide) {
+        product->is_aligned = poly_apply(ir, OP_MIN, product->is_aligned, aligned);
+    }
+}
+
+// ---- Results
+
+static bool joins_wide_results(Ir *ir, MatrixTiling *tiling, const Expr *access) {
+    const Symbol *index = LAST(tiling->products.items[0].contraction.sides[SIDE_COLUMNS]);
+    return expr_is_true(read_guard(access)) &&
+           joins_runs(ir, &tiling->has_wide_results, access, index, WIDE_RUN);
 }
 
 // The expressions of a sweep, less the products and what is only in them.
@@ -162,7 +209,8 @@ static ExprList exprs_around_products(Arena *arena, const Sweep *sweep,
 }
 
 void plan_wide_results(Ir *ir, const Sweep *sweep, MatrixTiling *tiling) {
-    tiling->has_wide_results = poly_constant(ir, 1);
+    const Symbol *index = LAST(tiling->products.items[0].contraction.sides[SIDE_COLUMNS]);
+    tiling->has_wide_results = is_multiple_of(ir, index->extent, WIDE_RUN);
     bool can_be_wide = true;
     FOR_EACH (stage, sweep->stages) {
         can_be_wide &= stage->in_scratch || (!stage->node->is_unordered &&

@@ -10,25 +10,28 @@
 #include "passes/schedule/contraction.h"
 
 enum {
-    FACTOR_BYTES = 2,
-    COPIED_RUN = MAX_ACCESS_BYTES / FACTOR_BYTES, // the elements in one copy
-    RESULT_RUN = MAX_GPU_LANES,                   // and in one wide store of results
+    WIDE_RUN = MAX_GPU_LANES, // the elements in one wide load or store
+    BANK_BYTES = 4,
     // Elements between the rows of a tile's sums, which puts four rows of a block in distinct
     // banks.
     SUMS_PADDING = 8,
 };
 
+// It is either *copied* in the background, or *computed* from reads that are held in registers
+// while the slab before is multiplied.
 typedef struct {
     const Expr *value;  // in the unit's type, which holds it exactly
     bool is_transposed; // it is fetched along its side, and not along the depth
-    // If it can be copied in the background: a read, where it is 0 if the guard is false.
-    const Expr *copied;
+    const Expr *copied; // a read, which stands for 0 where its guard is false; or null
+    ExprList reads;     // all of those in its value
+    bool is_wide;       // all of those that follow the way that it is fetched are wide
 } MatrixFactor;
 
 typedef struct {
     Contraction contraction;
     MatrixFactor factors[SIDE_COUNT];
-    const Poly *can_copy; // 0 or 1; where it is 0, both factors are computed
+    // 0 or 1. Where it is 0, both factors are computed a few elements at a time, with no wide read.
+    const Poly *is_aligned;
 } MatrixProduct;
 
 // Both are powers of two.
@@ -51,10 +54,26 @@ static inline int matrix_side_length(MatrixSide side) {
     return side.subgroups * side.block;
 }
 
-// False if the target's unit cannot multiply the factors exactly. A factor that is not copied is
-// left as not transposed. `inlined` is as for find_contractions.
+static inline Type factor_type(const MatrixProduct *product) {
+    return product->factors[SIDE_ROWS].value->type;
+}
+
+// The index along which neighbouring threads fetch a factor.
+const Symbol *fetching_index(const MatrixProduct *product, Side side);
+
+// The elements that a thread computes together, for a factor that is wide or is not.
+int computed_run(Type type, bool is_wide);
+
+// Elements between the lines of a slab. A unit that gathers lines has them swizzled instead.
+int slab_padding(const Target *target, Type type);
+
+// False if the target's unit cannot multiply the factors exactly. It plans those that are copied.
+// `inlined` is as for find_contractions.
 bool fit_to_matrix_unit(Ir *ir, Arena *arena, const Target *target, const Map *inlined,
                         MatrixProduct *product);
+
+// For a factor that is not copied, once it is known whether it is transposed.
+void plan_computed_factor(Ir *ir, MatrixProduct *product, Side side);
 
 // Fills in the two fields for wide results.
 void plan_wide_results(Ir *ir, const Sweep *sweep, MatrixTiling *tiling);

@@ -8,6 +8,7 @@ from pathlib import Path
 
 KERNELS = b"""
 #define T threadIdx.x
+typedef unsigned char u8;
 extern "C" __global__ void __launch_bounds__(64) fill(int *y, long long value) { y[blockIdx.x * 64 + T] = value; }
 extern "C" __global__ void peek(int *y, long long at) { y[0] = y[at]; }
 extern "C" __global__ void poke(int *y, long long at) { y[at] = 0; }
@@ -27,6 +28,29 @@ extern "C" __global__ void some_shuffle(int *y, long long count) { if (T < count
 extern "C" __global__ void two_barriers(int *y, long long count) {
     if (T < count) __syncthreads();
     else __syncthreads();
+}
+// Inline PTX begins.
+__device__ void start_copy(void *, const void *, bool) {}
+__device__ void end_batch() {}
+template <int batches> __device__ void await_all_but() {}
+__device__ void ldmatrix(unsigned *, const void *) {}
+__device__ void ldmatrix_trans(unsigned *, const void *) {}
+// Inline PTX ends.
+extern "C" __global__ void copies(int *y, long long waits_for_all) {
+    __shared__ __align__(16) int s[12];
+    y[0] = s[0] = s[4] = s[8] = 7;
+    start_copy(s, y, true), end_batch(), start_copy(s + 4, y, false), end_batch(), start_copy(s + 8, y, true);
+    y[4] = s[0], await_all_but<1>(), y[5] = s[0], y[6] = s[4], await_all_but<0>(), y[7] = s[4], y[8] = s[8];
+    if (waits_for_all) end_batch(), await_all_but<0>();
+}
+extern "C" __global__ void blocks(int *y, long long pitch) {
+    __shared__ __align__(16) short s[32 * 64];
+    for (int i = 0; i < 8; i++) s[T * pitch + i] = T * 8 + i;
+    ldmatrix((unsigned *)y + T * 4, s + T * pitch), ldmatrix_trans((unsigned *)y + 128 + T * 4, s + T * pitch);
+}
+extern "C" __global__ void pooled(int *y, long long at) {
+    extern __shared__ u8 dynamic_pool[];
+    y[0] = dynamic_pool[at];
 }
 """
 COUNT = 512  # of the i32s in `memory`
@@ -59,11 +83,12 @@ def load(form, change=bytes):
     return make("cuModuleLoadDataEx", change((images / form).read_bytes()), 0, None, None)
 
 
-def launch(name, value=0, groups=1, threads=64, y=None, size=16, stream=0):
+def launch(name, value=0, groups=1, threads=64, y=None, size=16, stream=0, dynamic=0, allowed=0):
     words, size = (ctypes.c_int64 * 2)(y or memory, value), c_size_t(size)
     extra = (c_void_p * 5)(1, ctypes.addressof(words), 2, ctypes.addressof(size), 0)
     function = make("cuModuleGetFunction", module, name.encode())
-    call("cuLaunchKernel", function, groups, 1, 1, threads, 1, 1, 0, stream, None, extra)
+    call("cuFuncSetAttribute", function, 8, allowed)
+    call("cuLaunchKernel", function, groups, 1, 1, threads, 1, 1, dynamic, stream, None, extra)
 
 
 def read():

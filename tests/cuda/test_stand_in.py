@@ -38,6 +38,14 @@ RIGHT = {
         "launch('fill', 5, y=host); assert word.value == -1; wait(); assert word.value == 5\n"
         "call('cuMemFreeHost', host)"
     ),
+    "a copy is poison until its batch is waited for": (
+        "launch('copies', 1, threads=1); assert read()[4:9] == [-1, 7, -1, 0, -1]"
+    ),
+    "ldmatrix deals out pairs of a row, or of a column": (
+        "launch('blocks', 8, threads=32); pairs = [(word & 0xFFFF, word >> 16) for word in read()]\n"
+        "assert pairs[4 * 13 + 2] == (128 + 26, 128 + 27) and pairs[128 + 4 * 13 + 2] == (128 + 19, 128 + 27)"
+    ),
+    "dynamic shared memory is poisoned": "launch('pooled', 63, dynamic=64, allowed=64); assert read()[0] == 255",
     "PTX runs too": "call('cuModuleUnload', module); module = load('PTX'); launch('fill', 7); assert read()[0] == 7",
 }
 
@@ -70,6 +78,12 @@ WRONG = {
     "make('cuCtxPopCurrent_v2'); launch('fill')": "no context is current",
     "make('cuCtxCreate_v4', None, 0, 0); launch('fill')": "another context's",
     "load('PTX', lambda text: b' ' + text)": "source is not known",
+    "launch('copies', 0, threads=1)": "has not waited for",
+    "launch('blocks', 64, threads=32)": "bank conflict",
+    "launch('blocks', 12, threads=32)": "not aligned",
+    "launch('blocks', 8, threads=16)": "a whole subgroup",
+    "launch('pooled', dynamic=64)": "bytes of dynamic shared memory",
+    "launch('pooled', 64, dynamic=64, allowed=64)": "out of the bounds",
     "launch('some_wait', 32)": "divergent threads",
     "launch('some_wait', 1)": "divergent threads",
     "launch('two_barriers', 32)": "divergent threads",

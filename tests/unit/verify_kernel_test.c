@@ -306,6 +306,84 @@ static void test_signatures(void **state) {
     refused(b, "neither a dimension nor a counter");
 }
 
+static KernelBuffer *add_shared(Builder *b, Type type) {
+    KernelBuffer *buffer = add_buffer(b, "tile", type, true);
+    buffer->space = SPACE_SHARED;
+    buffer->length = 4096;
+    return buffer;
+}
+
+static Instruction *load_matrix(Builder *b, Type type) {
+    Instruction *matrix = load(b, add_shared(b, type), 256, number(b, TYPE_I64, 0), NULL);
+    matrix->op = OP_MATRIX_LOAD;
+    return matrix;
+}
+
+// Gives the store of their product.
+static Instruction *multiply_matrices(Builder *b, Type left, Type right) {
+    Instruction *sum = add(b, OP_SPLAT, TYPE_F32, 256, number(b, TYPE_F32, 0), NULL, NULL);
+    sum =
+        add(b, OP_MATRIX_PRODUCT, TYPE_F32, 256, load_matrix(b, left), load_matrix(b, right), sum);
+    Instruction *result = store(b, add_shared(b, TYPE_F32), number(b, TYPE_I64, 0), sum, NULL);
+    result->op = OP_MATRIX_STORE;
+    result->bits = 24;
+    return result;
+}
+
+static void test_matrices(void **state) {
+    Builder *b = *state;
+    start_plan(b, "h100");
+    Instruction *result = multiply_matrices(b, TYPE_BF16, TYPE_BF16);
+    assert_null(kernel_fault(b));
+    result->bits = 18;
+    refused(b, "not aligned");
+
+    multiply_matrices(b, TYPE_F16, TYPE_BF16);
+    refused(b, "factors of one type");
+
+    load_matrix(b, TYPE_I16);
+    refused(b, "a factor");
+
+    unary(b, OP_CONVERT, TYPE_F32, load_matrix(b, TYPE_F16));
+    refused(b, "does not apply to matrices");
+
+    open_if(b, binary(b, OP_LESS, leaf(b, OP_THREAD, TYPE_I32, 1, 0), number(b, TYPE_I32, 5)));
+    load_matrix(b, TYPE_F16);
+    refused(b, "all of its threads");
+
+    start_plan(b, "sm_75");
+    load_matrix(b, TYPE_F16);
+    refused(b, "the target lacks");
+}
+
+static void test_copies(void **state) {
+    Builder *b = *state;
+    start_plan(b, "h100");
+    Instruction *zero = number(b, TYPE_I64, 0);
+    Instruction *copy = add(b, OP_COPY, TYPE_F16, 1, zero, zero, binary(b, OP_EQUAL, zero, zero));
+    copy->source = add_buffer(b, "x", TYPE_F16, false);
+    copy->buffer = add_shared(b, TYPE_F16);
+    assert_null(kernel_fault(b));
+    b->target = target_named("apple-m2");
+    assert_contains(kernel_fault(b), "copies in the background");
+    b->target = target_named("h100");
+    copy->source = copy->buffer;
+    assert_contains(kernel_fault(b), "from a device's buffer");
+    copy->source = NULL;
+    refused(b, "not the kernel's");
+}
+
+static void test_layers_overlap(void **state) {
+    Builder *b = *state;
+    start_plan(b, "h100");
+    add_shared(b, TYPE_F16)->layer = 1;
+    add_shared(b, TYPE_F32);
+    KernelBuffer *last = add_shared(b, TYPE_U8);
+    last->layer = 1;
+    assert_int_equal(shared_buffer_start(b->kernel, last), 8192);
+    assert_int_equal(kernel_shared_bytes(b->kernel), 16384);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         BUILDER_TEST(test_a_sound_kernel_passes_and_prints),
@@ -318,6 +396,9 @@ int main(void) {
         BUILDER_TEST(test_divergence),
         BUILDER_TEST(test_accesses),
         BUILDER_TEST(test_signatures),
+        BUILDER_TEST(test_matrices),
+        BUILDER_TEST(test_copies),
+        BUILDER_TEST(test_layers_overlap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -135,6 +135,7 @@ const Dialect CUDA_C = {
     .device = "",
     .shared_pointer = "",
     .shared = "__shared__",
+    .stays_rolled = "#pragma unroll 1",
     .barrier = "__syncthreads();",
     .failure = {"if (!*(volatile u32 *)status) atomicCAS(status, 0u, ", ");"},
     .max_static_shared_bytes = DCGX_CUDA_STATIC_SHARED_BYTES,

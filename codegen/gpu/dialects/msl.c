@@ -54,10 +54,33 @@ static const char ATOMICS[] =
     "{}\n"
     "}\n";
 
+static const char MATRICES[] =
+    "typedef simdgroup_float8x8 f32_matrix;\n"
+    "inline f32_matrix matrix_of(f32 x) { return make_filled_simdgroup_matrix<f32, 8, 8>(x); }\n"
+    "template <int pitch> inline f32_matrix load_matrix(const threadgroup f32 *corner) {\n"
+    "    f32_matrix m;\n"
+    "    simdgroup_load(m, corner, pitch, ulong2(0), false);\n"
+    "    return m;\n"
+    "}\n"
+    "template <int pitch> inline f32_matrix load_transposed_matrix(const threadgroup f32 *corner) "
+    "{\n"
+    "    f32_matrix m;\n"
+    "    simdgroup_load(m, corner, pitch, ulong2(0), true);\n"
+    "    return m;\n"
+    "}\n"
+    "template <int pitch> inline void store_matrix(threadgroup f32 *corner, f32_matrix m) {\n"
+    "    simdgroup_store(m, corner, pitch, ulong2(0), false);\n"
+    "}\n"
+    "inline f32_matrix add_f32_product(f32_matrix a, f32_matrix b, f32_matrix c) {\n"
+    "    f32_matrix d;\n"
+    "    simdgroup_multiply_accumulate(d, a, b, c);\n"
+    "    return d;\n"
+    "}\n";
+
 const Dialect MSL = {
     CPP_SYNTAX,
     .prelude = PRELUDE,
-    .helpers = {HALVES, VECTORS, EXCHANGE, ATOMICS},
+    .helpers = {HALVES, VECTORS, EXCHANGE, ATOMICS, [HELPER_MATRICES] = MATRICES},
     .long_suffix = "l",
     .f32_function = {"precise::", ""},
     .entry = {"[[max_total_threads_per_threadgroup(", ")]] kernel void "},
@@ -74,6 +97,7 @@ const Dialect MSL = {
     .device = "device ",
     .shared_pointer = "threadgroup ",
     .shared = "threadgroup",
+    .stays_rolled = "#pragma clang loop unroll(disable)",
     .barrier = "threadgroup_barrier(mem_flags::mem_device | mem_flags::mem_threadgroup);",
     .failure = {"if (!atomic_load_explicit(status, memory_order_relaxed)) "
                 "atomic_store_explicit(status, ",
