@@ -26,13 +26,27 @@ static bool has_room_for_buffers(Job *job, const Plan *plan) {
 }
 
 static bool plan_variant(Job *job, Variant *variant) {
+    OptimizationLevel level = variant->is_for_checking ? OPTIMIZE_NOTHING : job->options->level;
     FOR_EACH (graph, job->program) {
-        const Plan *plan =
-            plan_graph(&job->ir, *graph, variant->target, job->options->level, job->diagnostics);
+        const Plan *plan = plan_graph(&job->ir, *graph, variant->target, level, job->diagnostics);
         if (!plan || !has_room_for_buffers(job, plan)) {
             return false;
         }
         PUSH(job->ir.arena, variant->plans, plan);
+    }
+    return true;
+}
+
+static bool add_variants(Job *job, const TargetList *targets, bool is_for_checking,
+                         VariantList *variants) {
+    FOR_EACH (target, *targets) {
+        Variant variant = {.target = *target,
+                           .is_for_checking = is_for_checking,
+                           .code = {.arena = job->ir.arena}};
+        if (!plan_variant(job, &variant)) {
+            return false;
+        }
+        PUSH(job->ir.arena, *variants, variant);
     }
     return true;
 }
@@ -46,12 +60,9 @@ static dcg_status compile(Job *job) {
         return DCG_ERROR_SOURCE;
     }
     VariantList variants = {0};
-    FOR_EACH (target, targets) {
-        Variant variant = {.target = *target, .code = {.arena = job->ir.arena}};
-        if (!plan_variant(job, &variant)) {
-            return DCG_ERROR_SOURCE;
-        }
-        PUSH(job->ir.arena, variants, variant);
+    if (!add_variants(job, &targets, false, &variants) ||
+        (job->options->adds_checking_code && !add_variants(job, &targets, true, &variants))) {
+        return DCG_ERROR_SOURCE;
     }
     const dcg_compiler_options *options = job->options;
     const Cache *cache = options->cache_folder ? open_cache(job->ir.arena, options->cache_folder,

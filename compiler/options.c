@@ -143,6 +143,10 @@ dcg_status dcg_compiler_set_graph(dcg_compiler_options *options, const char *nam
     return DCG_OK;
 }
 
+void dcg_compiler_set_cross_checking(dcg_compiler_options *options, bool is_on) {
+    options->adds_checking_code = is_on;
+}
+
 void dcg_compiler_set_color(dcg_compiler_options *options, bool in_colour) {
     options->in_colour = in_colour;
 }

@@ -25,6 +25,7 @@ struct dcg_compiler_options {
     OptimizationLevel level;
     FrontendOptions frontend;
     bool in_colour;
+    bool adds_checking_code;
     int threads;        // 0 for the cores that the process may use
     unsigned backends;  // a bit for each Backend added
     TargetList targets; // the CPUs and profiles added, in any order and with repeats

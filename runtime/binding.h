@@ -41,6 +41,7 @@ typedef struct Binding {
     HostFunction *host_functions; // by extern
     dcg_tensor *host_arguments;
     uint32_t *held_before_loop; // by swap: what its `current` held when its loop began
+    struct Tape *tape;          // of host calls, during a run that is cross-checked
 } Binding;
 
 // An idle binding of the graph, or a new one.
@@ -59,3 +60,9 @@ dcg_status dcgrt_stage_out(Binding *binding, const dcg_tensor *arguments, dcg_er
 // Runs the plan to its end, once the externs have their functions and the parameters that the
 // device can reach have their regions.
 dcg_status dcgrt_execute(Binding *binding, const dcg_tensor *arguments, dcg_error *error);
+
+// A whole run, and two of its steps, for runtime/observe/ to call. The host function's arguments
+// must be where the host can see them.
+dcg_status dcgrt_bind_and_execute(Binding *binding, const dcg_tensor *arguments, dcg_error *error);
+dcg_status dcgrt_queue_dispatch(Binding *binding, size_t index, dcg_error *error);
+dcg_status dcgrt_call_host_function(Binding *binding, const StepRecord *step, dcg_error *error);

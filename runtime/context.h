@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/clock.h"
+#include "runtime/observe/metrics.h"
 #include "runtime/queue.h"
 
 #include <pthread.h>
@@ -39,6 +40,7 @@ struct dcg_context {
     DeviceState *chosen_device; // null leaves the choice to each module
     _Atomic(uint64_t) last_serial;
     struct Prefetcher *prefetcher; // null if prefetching is off
+    _Atomic(int64_t) metrics[METRIC_COUNT];
 
     pthread_mutex_t registry_lock;
     struct Registration *registry;
@@ -51,6 +53,10 @@ struct dcg_context {
 // In nanoseconds, and never falling. All that the runtime does by the time goes by this.
 static inline int64_t dcgrt_now(const dcg_context *context) {
     return context->clock.read(context->clock.state);
+}
+
+static inline bool has_category(const dcg_context *context, MetricCategory category) {
+    return (context->options.metrics_categories >> category) & 1;
 }
 
 // Gives false if nothing is registered under the name.

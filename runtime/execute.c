@@ -2,6 +2,9 @@
 // see a result.
 #include "runtime/binding.h"
 #include "runtime/memory.h"
+#include "runtime/observe/debug.h"
+#include "runtime/observe/events.h"
+#include "runtime/observe/steps.h"
 #include "runtime/report.h"
 
 #include <inttypes.h>
@@ -15,7 +18,7 @@ static Region buffer_region(const Binding *binding, uint32_t buffer) {
 
 // ---- Submissions
 
-static dcg_status queue_dispatch(Binding *binding, size_t index, dcg_error *error) {
+dcg_status dcgrt_queue_dispatch(Binding *binding, size_t index, dcg_error *error) {
     const Records *plan = &binding->graph->plan;
     const DispatchRecord *dispatch = &plan->dispatches.items[index];
     const OperandRecord *buffers = &plan->operands.items[dispatch->buffers.first];
@@ -40,7 +43,9 @@ static dcg_status queue_dispatch(Binding *binding, size_t index, dcg_error *erro
 
 static dcg_status run_submission(Binding *binding, const StepRecord *step, dcg_error *error) {
     for (size_t i = 0; i < step->items.count; i++) {
-        TRY(queue_dispatch(binding, step->items.first + i, error));
+        size_t index = step->items.first + i;
+        TRY(watches_dispatches(binding) ? dcgrt_watch_dispatch(binding, index, error)
+                                        : dcgrt_queue_dispatch(binding, index, error));
     }
     return DCG_OK;
 }
@@ -60,7 +65,7 @@ static Region view_of(const Binding *binding, uint32_t buffer, uint64_t *window_
 
 static dcg_status read_flag(Binding *binding, uint32_t buffer, bool *flag, dcg_error *error) {
     Region view = view_of(binding, buffer, &(uint64_t){0});
-    TRY(dcgrt_queue_copy(binding->queue, view, buffer_region(binding, buffer), error));
+    TRY(dcgrt_queue_transfer(binding->queue, view, buffer_region(binding, buffer), false, error));
     TRY(dcgrt_finish(binding->queue, error));
     *flag = *host_pointer(&view) != 0;
     return DCG_OK;
@@ -73,8 +78,8 @@ static dcg_status fetch_host_arguments(Binding *binding, RecordSpan span, dcg_er
         Region view = view_of(binding, argument->buffer, &offset);
         binding->host_arguments[i].data = host_pointer(&view);
         if (argument->is_read) {
-            TRY(dcgrt_queue_copy(binding->queue, view, buffer_region(binding, argument->buffer),
-                                 error));
+            TRY(dcgrt_queue_transfer(binding->queue, view, buffer_region(binding, argument->buffer),
+                                     false, error));
         }
     }
     return dcgrt_finish(binding->queue, error);
@@ -86,8 +91,8 @@ static dcg_status return_host_arguments(Binding *binding, RecordSpan span, dcg_e
         const HostArgumentRecord *argument = &binding->graph->plan.host_arguments.items[i];
         Region view = view_of(binding, argument->buffer, &offset);
         if (argument->is_written) {
-            TRY(dcgrt_queue_copy(binding->queue, buffer_region(binding, argument->buffer), view,
-                                 error));
+            TRY(dcgrt_queue_transfer(binding->queue, buffer_region(binding, argument->buffer), view,
+                                     true, error));
         }
     }
     return DCG_OK;
@@ -96,15 +101,15 @@ static dcg_status return_host_arguments(Binding *binding, RecordSpan span, dcg_e
 // ---- Host calls
 
 // Kept out of line so that its large dcg_error is not in every frame of the recursion.
-__attribute__((noinline)) static dcg_status run_host_call(Binding *binding, const StepRecord *step,
-                                                          dcg_error *error) {
+__attribute__((noinline)) dcg_status dcgrt_call_host_function(Binding *binding,
+                                                              const StepRecord *step,
+                                                              dcg_error *error) {
     const Records *plan = &binding->graph->plan;
     dcg_tensor *arguments = &binding->host_arguments[step->items.first];
-    TRY(fetch_host_arguments(binding, step->items, error));
     HostFunction host = binding->host_functions[step->callee];
     dcg_error reason = {0};
     if (host.function(host.user_data, arguments, step->items.count, &reason) == 0) {
-        return return_host_arguments(binding, step->items, error);
+        return DCG_OK;
     }
     dcgrt_begin_report(error, DCG_ERROR_HOST, plan, step->place);
     dcgrt_append(error, "host function '%s' failed%s%.*s",
@@ -112,6 +117,12 @@ __attribute__((noinline)) static dcg_status run_host_call(Binding *binding, cons
                  reason.message[0] ? ": " : "", DCG_MESSAGE_SIZE, reason.message);
     dcgrt_end_report(error, plan, step->place);
     return DCG_ERROR_HOST;
+}
+
+static dcg_status run_host_call(Binding *binding, const StepRecord *step, dcg_error *error) {
+    TRY(fetch_host_arguments(binding, step->items, error));
+    TRY(dcgrt_watch_host_call(binding, step, error));
+    return return_host_arguments(binding, step->items, error);
 }
 
 // ---- Repeats
@@ -215,6 +226,9 @@ static dcg_status run_plan(Binding *binding, const dcg_tensor *arguments, dcg_er
     bool is_staged = !binding->queue->driver->runs_on_host;
     if (is_staged) {
         TRY(dcgrt_stage_in(binding, arguments, error));
+    }
+    if (binding->graph->module->context->options.is_debug_mode) {
+        TRY(dcgrt_debug_arguments(binding, error));
     }
     TRY(run_steps(binding, plan->steps.items, plan->steps.count, error));
     return is_staged ? dcgrt_stage_out(binding, arguments, error)

@@ -101,6 +101,7 @@ static dcg_variant_info describe_variant(const Records *whole, const VariantReco
         .backend = string_at(whole, variant->backend),
         .family = string_at(whole, variant->family),
         .code_bytes = variant->code_bytes,
+        .is_for_checking = variant->is_for_checking != 0,
     };
 }
 

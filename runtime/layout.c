@@ -2,6 +2,7 @@
 // giving the temporaries their memory.
 #include "runtime/binding.h"
 #include "runtime/memory.h"
+#include "runtime/observe/debug.h"
 #include "runtime/pack.h"
 #include "runtime/report.h"
 #include "runtime/sizes.h"
@@ -140,15 +141,24 @@ static Region constant_region(const dcg_module *module, uint64_t offset, uint64_
                : host_region(module->file + module->header.constants_offset + offset, bytes);
 }
 
+// In debug mode, it has guard zones and is in use throughout. No device has room for one whose
+// size could overflow.
+static Placement placement_of(const BufferRecord *buffer, int64_t bytes, int64_t guard_bytes) {
+    if (guard_bytes == 0) {
+        return (Placement){buffer->first_use, buffer->last_use, bytes, 0};
+    }
+    return (Placement){.bytes = bytes > INT64_MAX / 2 ? bytes : bytes + (2 * guard_bytes)};
+}
+
 static dcg_status place_buffers(Binding *binding, Placement *placements, int64_t scratch_bytes,
                                 dcg_error *error) {
     const dcg_module *module = binding->graph->module;
     const Records *plan = &binding->graph->plan;
+    int64_t guard_bytes = module->context->options.is_debug_mode ? GUARD_BYTES : 0;
     for (size_t i = 0; i < plan->buffers.count; i++) {
         const BufferRecord *buffer = &plan->buffers.items[i];
         if (buffer->kind == DCGX_BUFFER_TEMPORARY) {
-            placements[i] =
-                (Placement){buffer->first_use, buffer->last_use, binding->buffer_bytes[i], 0};
+            placements[i] = placement_of(buffer, binding->buffer_bytes[i], guard_bytes);
         }
     }
     int64_t packed_bytes =
@@ -163,7 +173,8 @@ static dcg_status place_buffers(Binding *binding, Placement *placements, int64_t
         const BufferRecord *buffer = &plan->buffers.items[i];
         uint64_t bytes = binding->buffer_bytes[i];
         if (buffer->kind == DCGX_BUFFER_TEMPORARY) {
-            binding->regions[i] = region_of(&binding->memory, placements[i].offset, bytes);
+            binding->regions[i] =
+                region_of(&binding->memory, placements[i].offset + guard_bytes, bytes);
         } else if (buffer->kind == DCGX_BUFFER_CONSTANT) {
             binding->regions[i] = constant_region(module, buffer->source, bytes);
         }

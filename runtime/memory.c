@@ -2,6 +2,7 @@
 #include "runtime/memory.h"
 
 #include "runtime/error.h"
+#include "runtime/observe/events.h"
 #include "runtime/prefetch/prefetch.h"
 
 #include <inttypes.h>
@@ -37,6 +38,8 @@ void dcgrt_release(DeviceState *state, Memory *memory) {
         dcgrt_forget_memory(state->context->prefetcher, state->device, memory);
     }
     if (memory->bytes > 0) {
+        dcgrt_count(state->context, METRIC_HELD_BYTES,
+                    memory->is_wrapped ? 0 : -(int64_t)memory->bytes);
         state->device->driver->release(state->device, memory);
     }
     *memory = (Memory){0};
@@ -69,6 +72,8 @@ dcg_status dcgrt_reserve(DeviceState *state, MemoryKind kind, uint64_t bytes, co
     dcg_status status = device->driver->allocate(device, kind, memory, error);
     if (status != DCG_OK) {
         *memory = (Memory){0};
+    } else {
+        dcgrt_count_allocation(state->context, bytes);
     }
     return status == DCG_ERROR_MEMORY ? fail_for_room(device, kind, bytes, purpose, error) : status;
 }
@@ -76,6 +81,7 @@ dcg_status dcgrt_reserve(DeviceState *state, MemoryKind kind, uint64_t bytes, co
 dcg_status dcgrt_wrap(DeviceState *state, void *handle, uint64_t bytes, Memory *memory,
                       dcg_error *error) {
     *memory = new_memory(state, bytes);
+    memory->is_wrapped = true;
     dcg_status status = state->device->driver->wrap(state->device, handle, memory, error);
     if (status != DCG_OK) {
         *memory = (Memory){0};
@@ -135,8 +141,11 @@ static dcg_status perform(DeviceState *state, Transfer transfer, dcg_error *erro
         return DCG_OK;
     }
     pthread_mutex_lock(&state->transfer_lock);
+    int64_t start_ns = dcgrt_begin_event(state->context, DCG_EVENT_TRANSFER);
     dcg_status status = transfer_pieces(state, transfer, error);
     pthread_mutex_unlock(&state->transfer_lock);
+    dcgrt_end_transfer(state->context, start_ns, transfer.is_upload,
+                       status == DCG_OK ? transfer.region.bytes : 0);
     return status;
 }
 

@@ -2,6 +2,7 @@
 #include "runtime/module.h"
 
 #include "runtime/error.h"
+#include "runtime/observe/cross_check.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -78,7 +79,12 @@ static dcg_status decode(dcg_module *module, const char *name, dcg_error *error)
     if (!dcgrt_describe_module(module)) {
         return FAIL_FOR_MEMORY(error);
     }
-    return module->context ? dcgrt_place_module(module, name, error) : DCG_OK;
+    if (!module->context) {
+        return DCG_OK;
+    }
+    TRY(dcgrt_place_module(module, name, error));
+    return module->context->options.is_cross_checking ? dcgrt_add_checker(module, name, error)
+                                                      : DCG_OK;
 }
 
 // From the path if there is one, and otherwise from the bytes.
@@ -97,9 +103,12 @@ static dcg_status load(dcg_context *context, const char *path, const void *bytes
     }
     if (status == DCG_OK) {
         *loaded = module;
-    } else {
-        dcg_module_destroy(module);
+        return DCG_OK;
     }
+    if (context) {
+        dcgrt_count(context, METRIC_FAILED_LOADS, 1);
+    }
+    dcg_module_destroy(module);
     return status;
 }
 
@@ -125,6 +134,10 @@ dcg_status dcg_module_load_memory(dcg_context *context, const void *bytes, size_
 void dcg_module_destroy(dcg_module *module) {
     if (!module) {
         return;
+    }
+    if (module->checker) {
+        module->checker->file = NULL; // it is this one's
+        dcg_module_destroy(module->checker);
     }
     if (module->device) {
         dcgrt_remove_module(module);

@@ -27,6 +27,13 @@ typedef struct {
     struct Binding *first;
 } IdleBindings;
 
+// As in dcg_telemetry.
+typedef struct {
+    _Atomic(uint64_t) failed_runs;
+    _Atomic(uint64_t) total_ns;
+    _Atomic(uint64_t) latencies[DCG_LATENCY_BUCKETS];
+} Telemetry;
+
 struct dcg_graph {
     const dcg_module *module;
     dcg_graph_info info;
@@ -35,8 +42,9 @@ struct dcg_graph {
     dcg_plan_info *plan_infos; // by variant
 
     Records signature;
-    Records plan;       // of the variant that runs, or without a context of the first
-    IdleBindings *idle; // null if it is only to be inspected
+    Records plan;         // of the variant that runs, or without a context of the first
+    IdleBindings *idle;   // null if it is only to be inspected
+    Telemetry *telemetry; // null unless the option is on
 };
 
 struct dcg_module {
@@ -56,6 +64,10 @@ struct dcg_module {
     DeviceState *device;
     Program program;
     Memory constants; // on a GPU
+
+    // With cross-checking a file is placed twice, and each of the two modules points to the other.
+    dcg_module *checker;
+    const dcg_module *checked;
 };
 
 static inline const Allocator *allocator_of(const dcg_module *module) {

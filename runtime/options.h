@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/allocator.h"
+#include "runtime/include/dcg/observe.h"
 #include "runtime/log.h"
 
 enum {
@@ -47,10 +48,20 @@ typedef struct {
     int64_t is_synchronous;
 } PrefetchOptions;
 
+typedef enum {
+    PROFILE_NONE,
+    PROFILE_BASIC,
+    PROFILE_DETAILED,
+    PROFILE_COMPREHENSIVE,
+    PROFILE_DEBUG,
+} ProfilingLevel;
+
 // Each option is an int64_t, in the form that option_text.h gives for its kind.
 struct dcg_options {
     Allocator allocator;
     Log log;
+    dcg_event_function *event_function;
+    void *event_user_data;
     uint64_t given; // a bit for each row of the table that was set by name, which a preset spares
 
     int64_t accelerator;
@@ -58,6 +69,12 @@ struct dcg_options {
     int64_t memory_strategy;
     int64_t auto_optimization;
     PrefetchOptions prefetch;
+
+    int64_t profiling_level;
+    int64_t metrics_categories;
+    int64_t has_telemetry;
+    int64_t is_debug_mode;
+    int64_t is_cross_checking;
 
     // These are for the compiler, which the tools pass them to.
     int64_t compilation_timeout_ms;

@@ -36,7 +36,10 @@ static dcg_status load_code(dcg_module *module, DeviceState *state, size_t varia
     TRY(dcgrt_check_program(state->device, &module->program, name, error));
     TRY(dcgrt_open_device(state, error));
     if (module->program.kernel_count > 0) {
+        int64_t start_ns = dcgrt_now(state->context);
         TRY(state->device->driver->load(state->device, &module->program, error));
+        dcgrt_count(state->context, METRIC_LOAD_NS, dcgrt_now(state->context) - start_ns);
+        dcgrt_count(state->context, METRIC_KERNELS_LOADED, module->program.kernel_count);
     }
     module->device = state;
     module->info.device = &state->device->info;
@@ -57,13 +60,18 @@ static dcg_status upload_constants(dcg_module *module, dcg_error *error) {
 
 static dcg_status prepare_graphs(dcg_module *module, dcg_error *error) {
     IdleBindings *idle = dcgrt_module_allocate(module, module->info.graph_count, sizeof *idle);
-    if (!idle) {
+    bool has_telemetry = module->context->options.has_telemetry;
+    Telemetry *telemetry =
+        has_telemetry ? dcgrt_module_allocate(module, module->info.graph_count, sizeof *telemetry)
+                      : NULL;
+    if (!idle || (has_telemetry && !telemetry)) {
         return FAIL_FOR_MEMORY(error);
     }
     size_t variant_index = (size_t)(module->info.variant - module->variant_infos);
     for (size_t i = 0; i < module->info.graph_count; i++) {
         pthread_mutex_init(&idle[i].lock, NULL);
         module->graphs[i].idle = &idle[i];
+        module->graphs[i].telemetry = telemetry ? &telemetry[i] : NULL;
         module->graphs[i].plan = dcgrt_plan_records(&module->records, variant_index, i);
     }
     return DCG_OK;
@@ -92,7 +100,8 @@ static dcg_status try_device(Search *search, DeviceState *state) {
     for (const char *const *family = device->supported_families; *family; family++) {
         for (size_t i = 0; i < module->info.variant_count && status == DCG_ERROR_DEVICE; i++) {
             const dcg_variant_info *variant = &module->variant_infos[i];
-            if (strcmp(variant->backend, device->backend) == 0 &&
+            if (variant->is_for_checking == (module->checked != NULL) &&
+                strcmp(variant->backend, device->backend) == 0 &&
                 strcmp(variant->family, *family) == 0) {
                 status = try_variant(search, state, i);
             }
@@ -119,6 +128,19 @@ static dcg_status try_all_devices(Search *search) {
         status = try_device(search, state);
     }
     return status;
+}
+
+static bool is_cpu(const void *subject, const char *backend) {
+    return strcmp(backend, "cpu") == 0 && has_code_for(subject, backend);
+}
+
+// For a GPU's module the CPU is the better check, as it shares no emitter or driver with it.
+static dcg_status try_for_checker(Search *search) {
+    dcg_module *checker = search->module;
+    DeviceState *cpu = dcgrt_next_device(
+        &(DeviceWalk){.context = checker->context, .is_wanted = is_cpu, .subject = checker});
+    dcg_status status = cpu ? try_device(search, cpu) : DCG_ERROR_DEVICE;
+    return status == DCG_ERROR_DEVICE ? try_device(search, checker->checked->device) : status;
 }
 
 // ---- Saying why there is no place
@@ -149,7 +171,9 @@ static void explain_lack_of_code(const dcg_module *module, const char *name, dcg
     }
     for (size_t i = 0; i < module->info.variant_count; i++) {
         const dcg_variant_info *variant = &module->variant_infos[i];
-        dcgrt_append(error, "%s %s (%s)", i ? "," : "", variant->backend, variant->family);
+        if (!variant->is_for_checking) {
+            dcgrt_append(error, "%s %s (%s)", i ? "," : "", variant->backend, variant->family);
+        }
     }
     if (!chosen) {
         append_what_is_here(module, error);
@@ -159,14 +183,17 @@ static void explain_lack_of_code(const dcg_module *module, const char *name, dcg
 dcg_status dcgrt_place_module(dcg_module *module, const char *name, dcg_error *error) {
     Search search = {.module = module, .name = name, .error = error};
     DeviceState *chosen = module->context->chosen_device;
-    dcg_status status = chosen ? try_device(&search, chosen) : try_all_devices(&search);
+    dcg_status status = module->checked ? try_for_checker(&search)
+                        : chosen        ? try_device(&search, chosen)
+                                        : try_all_devices(&search);
     if (status != DCG_OK && !search.is_refused) {
         explain_lack_of_code(module, name, error);
     }
     TRY(status);
     const dcg_module_info *info = &module->info;
     dcgrt_log(&module->context->options.log, DCG_LOG_INFO,
-              "%s runs on %s (%s:%d), with its code for %s", name, info->device->device_name,
+              "%s %s on %s (%s:%d), with its code for %s", name,
+              module->checked ? "is checked" : "runs", info->device->device_name,
               info->device->backend, info->device->index, info->variant->name);
     TRY(upload_constants(module, error));
     return prepare_graphs(module, error);

@@ -3,6 +3,7 @@
 
 #include "runtime/error.h"
 #include "runtime/memory.h"
+#include "runtime/observe/events.h"
 #include "runtime/replay.h"
 
 #include <string.h>
@@ -74,6 +75,7 @@ static dcg_status wait_for_batch(Queue *queue, dcg_error *error) {
     }
     queue->is_in_flight = false;
     dcg_status status = queue->driver->wait(queue->stream, error);
+    dcgrt_note_completion(queue);
     uint32_t *word = (uint32_t *)queue->status.mapped;
     if (*word == 0) {
         return status;
@@ -92,6 +94,7 @@ static dcg_status submit_pending(Queue *queue, dcg_error *error) {
         queue->driver->runs_on_host ? DCG_OK : dcgrt_find_replay(queue, &batch, &recording, error);
     TRY(wait_for_batch(queue, error));
     TRY(readied);
+    dcgrt_note_submission(queue, &batch);
     TRY(queue->driver->submit(queue->stream, &batch, recording, error));
     queue->is_in_flight = true;
     return DCG_OK;

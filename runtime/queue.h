@@ -39,6 +39,7 @@ typedef struct {
     LaunchList pending;
     size_t operand_capacity; // of the pending regions, and of the words
     bool is_in_flight;
+    int64_t submitted_ns; // of the latest batch, where a profile or a metric needs it
 
     struct Replay *replays; // the latest used first
     uint64_t run_number;

@@ -146,6 +146,7 @@ static dcg_status write_tables(Queue *queue, Replay *replay, dcg_error *error) {
 static dcg_status record(Queue *queue, Replay *replay, Batch *batch, dcg_error *error) {
     TRY(write_tables(queue, replay, error));
     batch->launches = replay->list.launches;
+    dcgrt_count(queue->device->context, METRIC_RECORDINGS, 1);
     return queue->driver->record
                ? queue->driver->record(queue->stream, batch, &replay->recording, error)
                : DCG_OK;

@@ -3,6 +3,8 @@
 #include "runtime/buffer.h"
 #include "runtime/error.h"
 #include "runtime/memory.h"
+#include "runtime/observe/cross_check.h"
+#include "runtime/observe/runs.h"
 #include "runtime/prefetch/prefetch.h"
 
 #include <inttypes.h>
@@ -112,8 +114,7 @@ static dcg_status find_host_functions(Binding *binding, dcg_error *error) {
     return DCG_OK;
 }
 
-static dcg_status bind_and_execute(Binding *binding, const dcg_tensor *arguments,
-                                   dcg_error *error) {
+dcg_status dcgrt_bind_and_execute(Binding *binding, const dcg_tensor *arguments, dcg_error *error) {
     const dcg_graph *graph = binding->graph;
     TRY(dcgrt_bind_arguments(graph, arguments, &binding->shapes, error));
     TRY(locate_arguments(binding, arguments, error));
@@ -130,7 +131,8 @@ static dcg_status bind_and_execute(Binding *binding, const dcg_tensor *arguments
     if (graph->module->context->prefetcher) {
         dcgrt_prefetch_run(graph->module->context->prefetcher, binding);
     }
-    return dcgrt_execute(binding, arguments, error);
+    return graph->module->checker ? dcgrt_execute_and_check(binding, arguments, error)
+                                  : dcgrt_execute(binding, arguments, error);
 }
 
 dcg_status dcg_run(const dcg_graph *graph, const dcg_tensor *arguments, size_t count,
@@ -143,7 +145,9 @@ dcg_status dcg_run(const dcg_graph *graph, const dcg_tensor *arguments, size_t c
     }
     Binding *binding = NULL;
     TRY(dcgrt_take_binding(graph, &binding, error));
-    dcg_status status = bind_and_execute(binding, arguments, error);
+    int64_t start_ns = dcgrt_note_run_start(graph->module->context);
+    dcg_status status = dcgrt_bind_and_execute(binding, arguments, error);
     dcgrt_return_binding(binding);
+    dcgrt_note_run_end(graph, start_ns, status);
     return status;
 }

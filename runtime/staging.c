@@ -5,6 +5,7 @@
 #include "runtime/binding.h"
 #include "runtime/error.h"
 #include "runtime/memory.h"
+#include "runtime/observe/events.h"
 
 #include <string.h>
 
@@ -60,6 +61,7 @@ static const Memory *home_of(const Staging *staging) {
 
 dcg_status dcgrt_stage_in(Binding *binding, const dcg_tensor *arguments, dcg_error *error) {
     TRY(make_room(binding, arguments, error));
+    int64_t start_ns = dcgrt_begin_event(binding->graph->module->context, DCG_EVENT_TRANSFER);
     const Records *plan = &binding->graph->plan;
     const Staging *staging = &binding->staging;
     for (size_t i = 0; i < plan->buffers.count; i++) {
@@ -74,8 +76,9 @@ dcg_status dcgrt_stage_in(Binding *binding, const dcg_tensor *arguments, dcg_err
             memcpy(staging->mapped.mapped + staging->offsets[i], argument_address(argument), bytes);
         }
     }
-    return dcgrt_queue_copy(binding->queue, region_of(home_of(staging), 0, staging->read_end),
-                            region_of(&staging->mapped, 0, staging->read_end), error);
+    TRY(dcgrt_queue_copy(binding->queue, region_of(home_of(staging), 0, staging->read_end),
+                         region_of(&staging->mapped, 0, staging->read_end), error));
+    return dcgrt_end_queued_transfer(binding->queue, start_ns, true, staging->read_end, error);
 }
 
 dcg_status dcgrt_stage_out(Binding *binding, const dcg_tensor *arguments, dcg_error *error) {
@@ -83,6 +86,7 @@ dcg_status dcgrt_stage_out(Binding *binding, const dcg_tensor *arguments, dcg_er
     const Staging *staging = &binding->staging;
     uint64_t start = staging->written_start;
     uint64_t length = staging->written_end - start;
+    int64_t start_ns = dcgrt_begin_event(binding->graph->module->context, DCG_EVENT_TRANSFER);
     TRY(dcgrt_queue_copy(binding->queue, region_of(&staging->mapped, start, length),
                          region_of(home_of(staging), start, length), error));
     TRY(dcgrt_finish(binding->queue, error));
@@ -94,5 +98,6 @@ dcg_status dcgrt_stage_out(Binding *binding, const dcg_tensor *arguments, dcg_er
             memcpy(argument->data, staging->mapped.mapped + staging->offsets[i], bytes);
         }
     }
+    dcgrt_end_transfer(binding->graph->module->context, start_ns, false, length);
     return DCG_OK;
 }

@@ -218,7 +218,8 @@ static bool is_valid_step(const Validator *validator, const StepRecord *step) {
         return step->body_steps == 0 && span_fits(step->items, plan->dispatches.count);
     case DCGX_STEP_HOST:
         return step->body_steps == 0 && span_fits(step->items, plan->host_arguments.count) &&
-               step->callee < plan->externs.count && is_place(validator, step->place);
+               step->callee < plan->externs.count && is_place(validator, step->place) &&
+               is_string(validator, step->lines);
     case DCGX_STEP_REPEAT:
         return is_valid_repeat(validator, step);
     default:

@@ -29,6 +29,14 @@ foreach(gpu ${gpus})
   add_test(NAME drivers/${gpu} COMMAND ${on_${gpu}} $<TARGET_FILE:driver-suite> ${gpu} ${driver_graphs})
 endforeach()
 
+# Another, of profiles, metrics, debug mode and cross-checking.
+add_executable(observe-suite observe/suite.c observe/profiles.c observe/debug.c observe/cross_check.c)
+target_link_libraries(observe-suite PRIVATE dcg_compiler dcgrt_static ${CMOCKA_LIBRARY} m)
+set_target_properties(observe-suite PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+foreach(device cpu ${gpus})
+  add_test(NAME observe/${device} COMMAND ${on_${device}} $<TARGET_FILE:observe-suite> ${device})
+endforeach()
+
 # These two are built against Vulkan's real header and loader, which the product does without.
 if(VULKAN_LIBRARY)
   add_executable(vulkan-application gpu/vulkan_application.c)

@@ -190,6 +190,8 @@ static void store_host_call(PlanWriter *state, const Step *step) {
         .callee = store_extern(state, step->host->name),
     };
     record.place = store_place(state->writer, step->origin);
+    record.lines =
+        store_string(state->writer, origin_lines(state->writer->ir->arena, &step->origin, 1));
     for (int i = 0; i < step->arguments.count; i++) {
         const HostArgument *argument = &step->host->arguments.items[i];
         const Tensor *tensor = argument->before ? argument->before : argument->after;

@@ -55,6 +55,7 @@ typedef struct {
     void *backing;    // for the driver's own use
     char *mapped;     // the first byte, as the host sees it, of MEMORY_MAPPED
     bool is_managed;
+    bool is_wrapped; // the runtime sets this
 } Memory;
 
 // A part of some memory. One that a kernel is given starts on a multiple of 16 bytes, and lies

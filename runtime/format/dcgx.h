@@ -206,6 +206,8 @@ typedef struct {
     SizeIndex passes;
     SizeIndex counter;
     uint32_t until; // a buffer that holds one bool, or DCGX_NONE
+
+    StringOffset lines; // of a host step, as a dispatch has them
 } StepRecord;
 
 // With DCGX_NONE for a kernel it copies its second buffer to its first, and has no sizes.

@@ -28,7 +28,7 @@ def test_running_a_module_needs_no_compiler_and_no_cpp(path):
 @pytest.mark.parametrize("library, header", [("libdcg", "compiler"), ("libdcgrt", "runtime")])
 @pytest.mark.parametrize("extension, table", [(".so", "--dynamic"), (".a", "--extern-only")])
 def test_a_library_exports_its_header_and_nothing_else(library, header, extension, table):
-    text = (Path(__file__).parents[2] / header / "include" / "dcg" / f"{header}.h").read_text()
+    text = "".join(path.read_text() for path in (Path(__file__).parents[2] / header / "include/dcg").glob("*.h"))
     declared = set(re.findall(r"^DCG_API [^(]*?(\w+)\(", text, re.M))
     symbols = output_of("nm", "--defined-only", table, BUILD / "lib" / (library + extension))
     exported = set(re.findall(r"^\w+ \w (\S+)$", symbols, re.M))

@@ -95,6 +95,10 @@ static const char *cache_folder(Arena *arena) {
     return NULL;
 }
 
+static bool is_cross_checking(const Invocation *invocation) {
+    return setting_is_on(invocation, "compute.enable_production_debugging");
+}
+
 static void apply_settings(const Compilation *compilation) {
     const Invocation *invocation = compilation->invocation;
     dcg_compiler_options *options = compilation->options;
@@ -105,6 +109,7 @@ static void apply_settings(const Compilation *compilation) {
     require_success(dcg_compiler_set_timeout(options, timeout_ms, &error), &error);
     set_name(compilation, dcg_compiler_set_platform,
              setting_text(invocation, "execution.platform_optimization"));
+    dcg_compiler_set_cross_checking(options, is_cross_checking(invocation));
     if (setting_is_on(invocation, "compute.enable_kernel_caching")) {
         uint64_t bytes = (uint64_t)setting_number(invocation, "compute.kernel_cache_size");
         require_success(
@@ -280,15 +285,17 @@ static bool targets_include_cpu(const Invocation *invocation) {
     return targets.count == 0;
 }
 
-// Flags that say what code to make come before the device's own choice.
+// Flags that say what code to make come before the device's own choice. A GPU's runs are
+// cross-checked on the CPU.
 static void aim_at_device(const Compilation *compilation, const dcg_device_info *device) {
     const Invocation *invocation = compilation->invocation;
-    if (device && strcmp(device->backend, "cpu") != 0) {
+    bool is_gpu = device && strcmp(device->backend, "cpu") != 0;
+    if (is_gpu && !flag_given(invocation, FLAG_PROFILE)) {
         dcg_error error;
-        if (!flag_given(invocation, FLAG_PROFILE)) {
-            require_success(dcg_compiler_add_device(compilation->options, device, &error), &error);
-        }
-    } else if (!flag_given(invocation, FLAG_CPU) && targets_include_cpu(invocation)) {
+        require_success(dcg_compiler_add_device(compilation->options, device, &error), &error);
+    }
+    if ((!is_gpu || is_cross_checking(invocation)) && !flag_given(invocation, FLAG_CPU) &&
+        targets_include_cpu(invocation)) {
         set_name(compilation, dcg_compiler_add_cpu, "native");
     }
 }

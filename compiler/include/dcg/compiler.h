@@ -64,6 +64,10 @@ DCG_API dcg_status dcg_compiler_set_cache(dcg_compiler_options *options, const c
 DCG_API dcg_status dcg_compiler_set_platform(dcg_compiler_options *options, const char *name,
                                              dcg_error *error);
 
+// Whether a module also gets unfused code for each target, which a context needs if
+// "compute.enable_production_debugging" is on. By default it does not.
+DCG_API void dcg_compiler_set_cross_checking(dcg_compiler_options *options, bool is_on);
+
 // Keeps only the graph of this name. The others are checked all the same.
 DCG_API dcg_status dcg_compiler_set_graph(dcg_compiler_options *options, const char *name,
                                           dcg_error *error);

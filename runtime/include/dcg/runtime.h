@@ -44,6 +44,8 @@ typedef enum dcg_status {
     DCG_ERROR_HOST = 9,         // a host function is missing, or failed
     DCG_ERROR_SOURCE = 10,      // the compiler refused a program
     DCG_ERROR_TIMEOUT = 11,     // a run or a compilation took longer than it may
+    DCG_ERROR_DEBUG = 12,       // debug mode found a fault, or a new NaN
+    DCG_ERROR_MISMATCH = 13,    // a run and the one that checks it disagree
 } dcg_status;
 
 #define DCG_MESSAGE_SIZE 1984
@@ -381,6 +383,7 @@ typedef struct dcg_variant_info {
     const char *backend; // as in dcg_device_info
     const char *family;  // what a device must support to run it
     uint64_t code_bytes;
+    int32_t is_for_checking; // 1 if it is unfused, and only for compute.enable_production_debugging
 } dcg_variant_info;
 
 typedef struct dcg_module_info {
