@@ -215,9 +215,13 @@ static void make_row_major(Arena *arena, StoredArray *array) {
     array->data = rows;
 }
 
-static void read_array(Reader *reader, StoredArray *array) {
+static void read_array(Reader *reader, ElementAccess access, StoredArray *array) {
     Header header = {.reader = reader, .next = read_header_text(reader), .array = array};
-    if (!header.next || !parse_dictionary(&header) || !reader_take_elements(reader, array)) {
+    if (!header.next || !parse_dictionary(&header)) {
+        return;
+    }
+    bool needs_reordering = header.is_big_endian || header.is_column_major;
+    if (!reader_take_elements(reader, needs_reordering ? COPY_ELEMENTS : access, array)) {
         return;
     }
     if (header.is_big_endian) {
@@ -228,11 +232,11 @@ static void read_array(Reader *reader, StoredArray *array) {
     }
 }
 
-const char *read_npy(Arena *arena, const char *path, StoredArray *array) {
+const char *read_npy(Arena *arena, const char *path, ElementAccess access, StoredArray *array) {
     *array = (StoredArray){0};
     Reader *reader = reader_open(arena, path);
     if (!reader->problem && check_magic(reader)) {
-        read_array(reader, array);
+        read_array(reader, access, array);
     }
     return reader_finish(reader);
 }

@@ -13,16 +13,17 @@ enum {
     HEADER_BYTES = ELEMENTS_OFFSET - PREAMBLE_BYTES,
 };
 
-static bool write_header(FILE *file, const StoredArray *array, Element element) {
+bool write_npy_header(FILE *file, const StoredArray *whole) {
     static const unsigned char PREAMBLE[PREAMBLE_BYTES] = {
         0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, HEADER_BYTES, 0,
     };
+    Element element = whole->element == ELEMENT_BF16 ? ELEMENT_F32 : whole->element;
     size_t width = element_bytes(element);
     (void)fwrite(PREAMBLE, 1, sizeof PREAMBLE, file);
     int length = fprintf(file, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
                          width == 1 ? '|' : '<', element_kind(element), width);
-    for (int axis = 0; axis < array->rank; axis++) {
-        length += fprintf(file, "%" PRId64 ", ", array->shape[axis]);
+    for (int axis = 0; axis < whole->rank; axis++) {
+        length += fprintf(file, "%" PRId64 ", ", whole->shape[axis]);
     }
     (void)fprintf(file, "%-*s\n", HEADER_BYTES - length - 1, "), }");
     return !ferror(file);
@@ -38,12 +39,14 @@ static bool write_bf16_as_f32(FILE *file, const uint16_t *elements, size_t count
     return true;
 }
 
-bool write_npy(FILE *file, const StoredArray *array) {
-    size_t count = stored_array_count(array);
-    if (array->element == ELEMENT_BF16) {
-        return write_header(file, array, ELEMENT_F32) &&
-               write_bf16_as_f32(file, array->data, count);
+bool write_npy_elements(FILE *file, const StoredArray *part) {
+    size_t count = stored_array_count(part);
+    if (part->element == ELEMENT_BF16) {
+        return write_bf16_as_f32(file, part->data, count);
     }
-    return write_header(file, array, array->element) &&
-           (count == 0 || fwrite(array->data, element_bytes(array->element), count, file) == count);
+    return count == 0 || fwrite(part->data, element_bytes(part->element), count, file) == count;
+}
+
+bool write_npy(FILE *file, const StoredArray *array) {
+    return write_npy_header(file, array) && write_npy_elements(file, array);
 }

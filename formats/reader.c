@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "the formats assume a little-endian host");
@@ -92,10 +94,43 @@ bool reader_add_axis(Reader *reader, StoredArray *array, int64_t extent) {
     return true;
 }
 
-bool reader_take_elements(Reader *reader, StoredArray *array) {
+typedef struct {
+    char *start;
+    size_t bytes;
+} Mapping;
+
+static void unmap(void *resource) {
+    const Mapping *mapping = resource;
+    munmap(mapping->start, mapping->bytes);
+}
+
+static bool map_elements(Reader *reader, StoredArray *array) {
+    size_t size = stored_array_bytes(array);
+    if (reader->size == UINT64_MAX || size == 0 || reader->position + size > reader->size ||
+        reader->position % element_bytes(array->element) != 0) {
+        return false;
+    }
+    size_t lead = reader->position % (size_t)getpagesize();
+    Mapping *mapping = NEW(reader->arena, Mapping);
+    mapping->bytes = lead + size;
+    mapping->start = mmap(NULL, mapping->bytes, PROT_READ, MAP_PRIVATE, fileno(reader->file),
+                          (off_t)(reader->position - lead));
+    if (mapping->start == MAP_FAILED) {
+        return false;
+    }
+    arena_defer(reader->arena, unmap, mapping);
+    array->data = mapping->start + lead;
+    array->is_mapped = true;
+    return true;
+}
+
+bool reader_take_elements(Reader *reader, ElementAccess access, StoredArray *array) {
     const char *type = stored_array_type(reader->arena, array);
     if (!stored_array_is_addressable(array)) {
         return reader_fail(reader, "is damaged: no file can hold %s", type);
+    }
+    if (access == MAP_ELEMENTS && map_elements(reader, array)) {
+        return true;
     }
     size_t size = stored_array_bytes(array);
     char *bytes = reader_take(reader, size, type);

@@ -33,4 +33,4 @@ bool reader_skip(Reader *reader, uint64_t size);
 bool reader_add_axis(Reader *reader, StoredArray *array, int64_t extent);
 
 // Reads the elements that the array's type and shape call for.
-bool reader_take_elements(Reader *reader, StoredArray *array);
+bool reader_take_elements(Reader *reader, ElementAccess access, StoredArray *array);

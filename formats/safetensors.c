@@ -88,7 +88,7 @@ static bool parse_shape(Reader *reader, const json_t *shape, StoredArray *array)
     return true;
 }
 
-static bool read_tensor(Reader *reader, json_t *entry, StoredArray *array) {
+static bool read_tensor(Reader *reader, json_t *entry, ElementAccess access, StoredArray *array) {
     const char *element = NULL;
     json_t *shape = NULL;
     json_int_t start = 0;
@@ -106,7 +106,7 @@ static bool read_tensor(Reader *reader, json_t *entry, StoredArray *array) {
         return reader_fail(reader, "has a damaged .safetensors header: it gives %s %lld bytes",
                            stored_array_type(reader->arena, array), end - start);
     }
-    return reader_skip(reader, (uint64_t)start) && reader_take_elements(reader, array);
+    return reader_skip(reader, (uint64_t)start) && reader_take_elements(reader, access, array);
 }
 
 bool has_safetensors_extension(const char *path) {
@@ -114,13 +114,14 @@ bool has_safetensors_extension(const char *path) {
     return extension && strcmp(extension, ".safetensors") == 0;
 }
 
-const char *read_safetensors(Arena *arena, const char *path, const char *name, StoredArray *array) {
+const char *read_safetensors(Arena *arena, const char *path, const char *name, ElementAccess access,
+                             StoredArray *array) {
     *array = (StoredArray){0};
     Reader *reader = reader_open(arena, path);
     json_t *index = reader->problem ? NULL : read_index(reader);
     json_t *entry = index ? find_entry(reader, index, name) : NULL;
     if (entry) {
-        read_tensor(reader, entry, array);
+        read_tensor(reader, entry, access, array);
     }
     return reader_finish(reader);
 }

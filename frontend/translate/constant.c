@@ -128,9 +128,9 @@ static const Tensor *tensor_from_list(Translator *translator, const Declaration 
 static const char *read_stored(Arena *arena, const Declaration *constant, StoredArray *array) {
     const char *path = path_from(arena, constant->path.location.source, constant->path.text);
     if (constant->stored_name || has_safetensors_extension(path)) {
-        return read_safetensors(arena, path, constant->stored_name, array);
+        return read_safetensors(arena, path, constant->stored_name, COPY_ELEMENTS, array);
     }
-    return read_npy(arena, path, array);
+    return read_npy(arena, path, COPY_ELEMENTS, array);
 }
 
 static const Tensor *tensor_from_file(Translator *translator, const Declaration *constant,

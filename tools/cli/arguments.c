@@ -4,7 +4,6 @@
 #include "support/text.h"
 #include "tools/cli/console.h"
 #include "tools/cli/tensors.h"
-#include "tools/cli/values.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -170,7 +169,10 @@ static Words read_inputs(const Invocation *invocation, const Arguments *argument
             fail("input '%s' is a dim, which takes a number and cannot be random", parameter->name);
         }
         if (values[i] && !arguments->is_random[i]) {
-            arguments->tensors[i] = read_value(arena, parameter, values[i], &files);
+            bool is_windowed =
+                parameter->rank > 0 && follows_windows(&arguments->windows, parameter);
+            arguments->inputs[i] = (ArrayInput){parameter, values[i], .is_windowed = is_windowed};
+            arguments->tensors[i] = read_value(arena, &arguments->inputs[i], &files);
             bind_sizes(arena, arguments, i, values[i]);
         }
     }
@@ -207,12 +209,18 @@ Arguments read_arguments(const Invocation *invocation, const dcg_signature_info 
         .signature = signature,
         .tensors = NEW_ARRAY(invocation->arena, dcg_tensor, signature->parameter_count),
         .is_random = NEW_ARRAY(invocation->arena, bool, signature->parameter_count),
+        .inputs = NEW_ARRAY(invocation->arena, ArrayInput, signature->parameter_count),
+        .windows = read_windows(invocation, signature),
         .dimensions = NEW_ARRAY(invocation->arena, Dimension, signature->dimension_count),
     };
     arguments.outputs = list_outputs(invocation, &arguments);
     start_dimensions(invocation, &arguments);
     check_output_files(invocation, &arguments.outputs);
     Words files = read_inputs(invocation, &arguments);
+    measure_windows(&arguments.windows, signature, arguments.inputs);
+    if (arguments.windows.dimension) {
+        find_dimension(&arguments, arguments.windows.dimension)->value = arguments.windows.length;
+    }
     FOR_EACH (file, files) {
         protect_input(&arguments.outputs, *file);
     }
@@ -238,21 +246,23 @@ FILE *stream_for_text(const Arguments *arguments) {
     return stdout;
 }
 
-static bool is_saved(const Arguments *arguments, const dcg_tensor *tensor) {
+const OutputFile *find_output(const Arguments *arguments, size_t index) {
     FOR_EACH (output, arguments->outputs) {
-        if (output->contents == tensor) {
-            return true;
+        if (output->contents == &arguments->tensors[index]) {
+            return output;
         }
     }
-    return false;
+    return NULL;
 }
 
 void summarise_results(Arena *arena, const Arguments *arguments) {
     for (size_t i = 0; i < arguments->signature->parameter_count; i++) {
         const dcg_parameter_info *parameter = arguments->signature->parameters[i];
-        if (is_output(parameter) && !is_saved(arguments, &arguments->tensors[i])) {
-            print_summary(arena, stream_for_text(arguments), parameter->name,
-                          &arguments->tensors[i]);
+        if (is_output(parameter) && !find_output(arguments, i)) {
+            StoredArray array = as_stored_array(&arguments->tensors[i]);
+            Summary summary = {0};
+            add_to_summary(&summary, &array);
+            print_summary(arena, stream_for_text(arguments), parameter->name, &array, &summary);
         }
     }
 }

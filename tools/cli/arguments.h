@@ -2,6 +2,8 @@
 #pragma once
 
 #include "tools/cli/output_files.h"
+#include "tools/cli/values.h"
+#include "tools/cli/windows.h"
 
 #include <dcg/compiler.h>
 
@@ -16,8 +18,10 @@ typedef struct {
     const dcg_signature_info *signature;
     dcg_tensor *tensors; // those of results and random inputs have no shape or memory yet
     bool *is_random;
+    ArrayInput *inputs;
     Dimension *dimensions;
     OutputFiles outputs;
+    Windows windows;
 } Arguments;
 
 typedef ARRAY(const dcg_signature_info *) Signatures;
@@ -33,6 +37,9 @@ Dimension *find_dimension(const Arguments *arguments, const char *name);
 
 // Gives memory and elements to the random inputs, once their shapes are set.
 void fill_random_inputs(Arena *arena, const Arguments *arguments);
+
+// Null if --out does not name that parameter.
+const OutputFile *find_output(const Arguments *arguments, size_t index);
 
 // Summarises the results and inouts that --out does not name.
 void summarise_results(Arena *arena, const Arguments *arguments);

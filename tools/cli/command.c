@@ -30,6 +30,10 @@ static const struct {
     [FLAG_IN] = {"--in", "NAME=VALUE",
                  "an input: FILE.npy, FILE.safetensors[:TENSOR], a number, or random"},
     [FLAG_OUT] = {"--out", "NAME=PATH", "saves a result or an inout as .npy"},
+    [FLAG_WINDOW] = {"--window", "NAME=SIZE",
+                     "runs the graph on that much of a dimension at a time, and joins the results"},
+    [FLAG_STEP] = {"--step", "NAME=SIZE",
+                   "from the start of one window to the next; without it, their size"},
     [FLAG_GRAPH] = {"--graph", "NAME", "one of the file's graphs"},
     [FLAG_DEVICE] = {"--device", "DEVICE",
                      "auto (the default), or cpu, cuda, metal or vulkan with an optional :INDEX; "

@@ -11,6 +11,8 @@ typedef enum {
     FLAG_FORMAT,
     FLAG_IN,
     FLAG_OUT,
+    FLAG_WINDOW,
+    FLAG_STEP,
     FLAG_GRAPH,
     FLAG_DEVICE,
     FLAG_BENCH,
@@ -33,6 +35,7 @@ typedef enum {
 #define FLAG(name) (1U << FLAG_##name)
 #define CODE_FLAGS (FLAG(LEVEL) | FLAG(HINT) | FLAG(TARGET) | FLAG(CPU) | FLAG(PROFILE))
 #define RUN_FLAGS (FLAG(IN) | FLAG(OUT) | FLAG(GRAPH) | FLAG(DEVICE) | FLAG(DIM))
+#define WINDOW_FLAGS (FLAG(WINDOW) | FLAG(STEP))
 
 typedef ARRAY(const char *) Words;
 

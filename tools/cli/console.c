@@ -9,11 +9,14 @@
 // Longer lines are hard to read, however wide the terminal is.
 enum { MAX_COLUMNS = 100 };
 
+bool takes_escapes(FILE *stream) {
+    const char *terminal = getenv("TERM");
+    return isatty(fileno(stream)) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
 bool wants_colour(FILE *stream) {
     const char *refusal = getenv("NO_COLOR");
-    const char *terminal = getenv("TERM");
-    return isatty(fileno(stream)) && !(refusal && refusal[0]) &&
-           !(terminal && strcmp(terminal, "dumb") == 0);
+    return takes_escapes(stream) && !(refusal && refusal[0]);
 }
 
 Styles styles_for(FILE *stream) {
@@ -63,7 +66,7 @@ void require_success(dcg_status status, const dcg_error *error) {
     exit(EXIT_USER_ERROR);
 }
 
-static int columns_of(FILE *stream) {
+int columns_of(FILE *stream) {
     struct winsize window;
     bool is_known = ioctl(fileno(stream), TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
     return is_known && window.ws_col < MAX_COLUMNS ? window.ws_col : MAX_COLUMNS;

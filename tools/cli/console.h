@@ -18,7 +18,8 @@ __attribute__((format(printf, 1, 2))) _Noreturn void fail_usage(const char *form
 // Exits with the library's message, unless its call succeeded.
 void require_success(dcg_status status, const dcg_error *error);
 
-// True on a terminal, unless NO_COLOR or TERM says otherwise.
+// True on a terminal, unless TERM says otherwise; and the same unless NO_COLOR does.
+bool takes_escapes(FILE *stream);
 bool wants_colour(FILE *stream);
 
 // The escapes for a stream, which are empty where it has no colour.
@@ -30,6 +31,9 @@ typedef struct {
 } Styles;
 
 Styles styles_for(FILE *stream);
+
+// How long a line may be.
+int columns_of(FILE *stream);
 
 // Prints from `column`, where the cursor is, and ends the line. It breaks between words, and each
 // later line starts at that column.

@@ -28,7 +28,7 @@ static const Command COMMANDS[] = {
         .operand = "FILE",
         .summary = "Runs a graph of source or of a module, and saves or summarises its results.",
         .example = "dcg run layer.dcg --in x=x.npy --in gain=random --out y=y.npy",
-        .flags = RUN_FLAGS | CODE_FLAGS | FLAG(SYMBOLIC),
+        .flags = RUN_FLAGS | WINDOW_FLAGS | CODE_FLAGS | FLAG(SYMBOLIC),
         .perform = run_file_command,
     },
     {

@@ -4,6 +4,7 @@
 #include "tools/cli/console.h"
 #include "tools/cli/resident.h"
 #include "tools/cli/settings.h"
+#include "tools/cli/streaming.h"
 #include "tools/cli/tensors.h"
 #include "tools/cli/timing.h"
 
@@ -78,6 +79,10 @@ void run_graph(const Invocation *invocation, dcg_context *context, const dcg_mod
     const dcg_graph *graph = dcg_module_graph(module, arguments->signature->name);
     shape_random_inputs(arena, graph, arguments);
     fill_random_inputs(arena, arguments);
+    if (arguments->windows.dimension) {
+        run_in_windows(arena, context, graph, arguments);
+        return;
+    }
     allocate_results(arena, graph, arguments);
     run_once(arena, graph, arguments);
     if (mode == MODE_BENCH) {

@@ -33,6 +33,12 @@ bool is_standard_output(const char *path) {
            (fstat(STDOUT_FILENO, &output) == 0 && is_same_file(&output, path));
 }
 
+bool is_same_output(const char *first, const char *second) {
+    struct stat status;
+    return (is_standard_output(first) && is_standard_output(second)) ||
+           (stat(first, &status) == 0 && !S_ISCHR(status.st_mode) && is_same_file(&status, second));
+}
+
 // A descriptor that the shell opened is a stream even where a regular file is behind it.
 static bool is_stream(const char *path) {
     struct stat status;
@@ -109,33 +115,53 @@ void check_output_files(const Invocation *invocation, const OutputFiles *files) 
     }
 }
 
-// Takes the descriptor, which may be the -1 of a call that failed. Gives 0, or why it failed.
-static int write_and_close(int descriptor, const OutputFile *file) {
-    FILE *stream = descriptor >= 0 ? fdopen(descriptor, "wb") : NULL;
-    if (!stream) {
-        return errno;
-    }
-    int reason = file->write(stream, file->contents) ? 0 : errno;
-    return fclose(stream) != 0 && reason == 0 ? errno : reason;
-}
+// ---- Temporary files
 
-static void write_stream(const OutputFile *file) {
-    int descriptor =
-        is_standard_output(file->path) ? dup(STDOUT_FILENO) : open(file->path, O_WRONLY | O_APPEND);
-    int reason = write_and_close(descriptor, file);
-    if (reason != 0) {
-        fail_to_write(file->path, reason);
-    }
-}
-
-typedef struct {
-    const OutputFile *file;
+typedef struct Replacement {
+    const char *path; // as the user gave it
     const char *destination;
     char *temporary;
-    bool temporary_exists;
+    struct Replacement *next;
 } Replacement;
 
-typedef ARRAY(Replacement) Replacements;
+// Those whose temporary files exist. It is global because it is the process's way out that must
+// remove them, whether that is an error or a signal.
+static Replacement *_Atomic unpublished;
+
+static void remove_temporaries(void) {
+    for (const Replacement *replacement = unpublished; replacement;
+         replacement = replacement->next) {
+        unlink(replacement->temporary);
+    }
+}
+
+static void remove_temporaries_and_end(int number) {
+    remove_temporaries();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+// A bus error is what comes of a mapped input that is cut short meanwhile.
+static void watch_for_the_end(void) {
+    static const int SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXCPU, SIGBUS};
+    atexit(remove_temporaries);
+    for (int i = 0; i < COUNT_OF(SIGNALS); i++) {
+        struct sigaction action;
+        if (sigaction(SIGNALS[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
+            action.sa_handler = remove_temporaries_and_end;
+            sigaction(SIGNALS[i], &action, NULL);
+        }
+    }
+}
+
+// Gives the mask to put back.
+static sigset_t block_signals(void) {
+    sigset_t every_signal;
+    sigset_t before;
+    sigfillset(&every_signal);
+    pthread_sigmask(SIG_BLOCK, &every_signal, &before);
+    return before;
+}
 
 static mode_t permissions_for(const char *destination) {
     struct stat status;
@@ -147,50 +173,56 @@ static mode_t permissions_for(const char *destination) {
     return NEW_FILE_PERMISSIONS & ~mask;
 }
 
-static _Noreturn void abandon(const Replacements *all, const Replacement *failed, int reason) {
-    FOR_EACH (replacement, *all) {
-        if (replacement->temporary_exists) {
-            unlink(replacement->temporary);
-        }
+static int open_temporary(Arena *arena, const char *path) {
+    Replacement *replacement = NEW(arena, Replacement);
+    const char *destination = resolve(arena, path);
+    char *temporary = arena_format(arena, "%s/.dcg-XXXXXX", folder_of(arena, destination));
+    *replacement = (Replacement){path, destination, temporary, unpublished};
+    if (!unpublished) {
+        watch_for_the_end();
     }
-    fail_to_write(failed->file->path, reason);
+    sigset_t before = block_signals();
+    int descriptor = mkstemp(temporary);
+    if (descriptor < 0) {
+        fail_to_write(path, errno);
+    }
+    unpublished = replacement;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    // Some file systems have no permissions, which is no reason to lose the output.
+    fchmod(descriptor, permissions_for(destination));
+    return descriptor;
 }
 
-static void replace_all(const Replacements *all) {
-    FOR_EACH (replacement, *all) {
-        int descriptor = mkstemp(replacement->temporary);
-        replacement->temporary_exists = descriptor >= 0;
-        int reason = write_and_close(descriptor, replacement->file);
-        if (reason != 0) {
-            abandon(all, replacement, reason);
-        }
-        // Some file systems have no permissions, which is no reason to lose the output.
-        chmod(replacement->temporary, permissions_for(replacement->destination));
+// ---- Writing
+
+FILE *open_output(Arena *arena, const char *path) {
+    int descriptor = is_standard_output(path) ? dup(STDOUT_FILENO)
+                     : is_stream(path)        ? open(path, O_WRONLY | O_APPEND)
+                                              : open_temporary(arena, path);
+    FILE *file = descriptor >= 0 ? fdopen(descriptor, "wb") : NULL;
+    require_written(file != NULL, path);
+    return file;
+}
+
+void require_written(bool is_written, const char *path) {
+    if (!is_written) {
+        fail_to_write(path, errno);
     }
-    FOR_EACH (replacement, *all) {
-        if (rename(replacement->temporary, replacement->destination) != 0) {
-            abandon(all, replacement, errno);
-        }
-        replacement->temporary_exists = false;
+}
+
+// An interrupt waits until all are in place.
+void publish_outputs(void) {
+    sigset_t before = block_signals();
+    for (Replacement *next = unpublished; next; unpublished = next = next->next) {
+        require_written(rename(next->temporary, next->destination) == 0, next->path);
     }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void write_output_files(Arena *arena, const OutputFiles *files) {
-    Replacements replacements = {0};
     FOR_EACH (file, *files) {
-        if (is_stream(file->path)) {
-            write_stream(file);
-            continue;
-        }
-        const char *destination = resolve(arena, file->path);
-        char *temporary = arena_format(arena, "%s/.dcg-XXXXXX", folder_of(arena, destination));
-        PUSH(arena, replacements, (Replacement){file, destination, temporary, false});
+        FILE *stream = open_output(arena, file->path);
+        require_written(file->write(stream, file->contents) && fclose(stream) == 0, file->path);
     }
-    // An interrupt waits until the temporary files are gone.
-    sigset_t every_signal;
-    sigset_t before;
-    sigfillset(&every_signal);
-    pthread_sigmask(SIG_BLOCK, &every_signal, &before);
-    replace_all(&replacements);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    publish_outputs();
 }

@@ -17,6 +17,7 @@ typedef struct {
 typedef ARRAY(OutputFile) OutputFiles;
 
 bool is_standard_output(const char *path);
+bool is_same_output(const char *first, const char *second); // which exists, and keeps what it gets
 
 // Exits, before any work is spent, if one cannot be written or is the command's FILE or --config.
 void check_output_files(const Invocation *invocation, const OutputFiles *files);
@@ -26,3 +27,9 @@ void protect_input(const OutputFiles *files, const char *input);
 
 // No regular file is created or changed unless every output can be written.
 void write_output_files(Arena *arena, const OutputFiles *files);
+
+// The same in steps, for files that are written a part at a time. Close them all, and then publish.
+// If the program ends before that, by an error or an interrupt, no regular file has changed.
+FILE *open_output(Arena *arena, const char *path);
+void require_written(bool is_written, const char *path); // else exits, with the reason in errno
+void publish_outputs(void);

@@ -30,15 +30,19 @@ static bool is_read_scalar(const dcg_parameter_info *parameter) {
 dcg_tensor *make_resident(Arena *arena, dcg_context *context, const dcg_module *module,
                           const Arguments *arguments) {
     const dcg_device_info *device = dcg_module_describe(module)->device;
-    if (strcmp(device->backend, "cpu") == 0) {
-        return arguments->tensors;
-    }
+    bool is_cpu = strcmp(device->backend, "cpu") == 0;
     size_t count = arguments->signature->parameter_count;
     dcg_tensor *tensors = NEW_ARRAY(arena, dcg_tensor, count);
     for (size_t i = 0; i < count; i++) {
-        tensors[i] = is_read_scalar(arguments->signature->parameters[i])
-                         ? arguments->tensors[i]
-                         : upload(arena, context, device, &arguments->tensors[i]);
+        const dcg_parameter_info *parameter = arguments->signature->parameters[i];
+        tensors[i] = arguments->tensors[i];
+        if (!is_cpu && !is_read_scalar(parameter)) {
+            tensors[i] = upload(arena, context, device, &arguments->tensors[i]);
+        } else if (arguments->inputs[i].array.is_mapped) {
+            // The times are not to depend on how the system holds the file.
+            allocate_tensor(arena, parameter->name, &tensors[i]);
+            copy_elements(arena, &arguments->inputs[i], 0, &tensors[i]);
+        }
     }
     return tensors;
 }

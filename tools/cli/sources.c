@@ -270,8 +270,10 @@ static Arguments read_source_arguments(Compilation *compilation) {
 static void apply_input_sizes(const Compilation *compilation, const Arguments *arguments,
                               SizeSetter *setter) {
     for (size_t i = 0; i < arguments->signature->dimension_count; i++) {
-        set_size(compilation, setter, arguments->dimensions[i].name,
-                 arguments->dimensions[i].value);
+        // The last window may be shorter than the rest.
+        bool varies = arguments->windows.dimension && i == arguments->windows.index;
+        set_size(compilation, varies ? dcg_compiler_hint_dimension : setter,
+                 arguments->dimensions[i].name, arguments->dimensions[i].value);
     }
 }
 
@@ -340,6 +342,9 @@ static void shape_random_inputs(Compilation *compilation, const Arguments *argum
 }
 
 static void interpret(const Invocation *invocation) {
+    if (flag_given(invocation, FLAG_WINDOW)) {
+        fail_usage("the reference device does not take --window");
+    }
     Compilation *compilation = start_compilation(invocation);
     Arguments arguments = read_source_arguments(compilation);
     shape_random_inputs(compilation, &arguments);

@@ -12,7 +12,6 @@ enum {
     CACHE_LINE_BYTES = 64, // so that no vector straddles two lines
     HUGE_PAGE_BYTES = 2 << 20,
     RANDOM_INTEGERS = 128, // every integer type holds them
-    MAX_ELEMENTS_SHOWN = 8,
 };
 
 _Static_assert(DCG_F64 - DCG_BOOL == ELEMENT_F64, "both lists of types are in one order");
@@ -92,49 +91,58 @@ static void print_elements(Arena *arena, FILE *stream, const StoredArray *array,
     fputs(array->rank > 0 ? "]" : "", stream);
 }
 
-static bool is_less(const StoredArray *array, size_t first, size_t second) {
-    if (element_kind(array->element) == KIND_FLOAT) {
-        return element_load(array->element, array->data, first) <
-               element_load(array->element, array->data, second);
+static bool is_less(Element element, const void *first, const void *second) {
+    if (element_kind(element) == KIND_FLOAT) {
+        return element_load(element, first, 0) < element_load(element, second, 0);
     }
-    return element_load_integer(array->element, array->data, first) <
-           element_load_integer(array->element, array->data, second);
+    return element_load_integer(element, first, 0) < element_load_integer(element, second, 0);
 }
 
-static void print_statistics(Arena *arena, FILE *stream, const StoredArray *array, size_t count) {
-    size_t least = 0;
-    size_t greatest = 0;
-    long double sum = 0;
-    size_t numbers = 0;
-    for (size_t i = 0; i < count; i++) {
-        double value = element_load(array->element, array->data, i);
-        if (!isnan(value)) {
-            least = numbers == 0 || is_less(array, i, least) ? i : least;
-            greatest = numbers == 0 || is_less(array, greatest, i) ? i : greatest;
-            sum += value;
-            numbers++;
+void add_to_summary(Summary *summary, const StoredArray *part) {
+    size_t width = element_bytes(part->element);
+    for (size_t i = 0, count = stored_array_count(part); i < count; i++, summary->count++) {
+        const char *place = (const char *)part->data + i * width;
+        if (summary->count < MAX_ELEMENTS_SHOWN) {
+            memcpy(summary->first + summary->count * width, place, width);
         }
-    }
-    if (array->element == ELEMENT_BOOL) {
-        fprintf(stream, "  %.0Lf true", sum);
-    } else if (numbers > 0) {
-        fprintf(stream, "  min %s  max %s  mean %s", element_text(arena, array, least),
-                element_text(arena, array, greatest),
-                real_text(arena, ELEMENT_F32, (double)(sum / (long double)numbers)));
-    }
-    if (numbers < count) {
-        fprintf(stream, "  %zu NaN", count - numbers);
+        double value = element_load(part->element, place, 0);
+        if (isnan(value)) {
+            continue;
+        }
+        if (summary->numbers == 0 || is_less(part->element, place, summary->least)) {
+            memcpy(summary->least, place, width);
+        }
+        if (summary->numbers == 0 || is_less(part->element, summary->greatest, place)) {
+            memcpy(summary->greatest, place, width);
+        }
+        summary->sum += value;
+        summary->numbers++;
     }
 }
 
-void print_summary(Arena *arena, FILE *stream, const char *name, const dcg_tensor *tensor) {
-    StoredArray array = as_stored_array(tensor);
-    size_t count = stored_array_count(&array);
-    fprintf(stream, "%s: %s", name, stored_array_type(arena, &array));
-    if (count <= MAX_ELEMENTS_SHOWN) {
-        print_elements(arena, stream, &array, count);
+static void print_statistics(Arena *arena, FILE *stream, Element element, Summary *summary) {
+    if (element == ELEMENT_BOOL) {
+        fprintf(stream, "  %.0Lf true", summary->sum);
+    } else if (summary->numbers > 0) {
+        fprintf(
+            stream, "  min %s  max %s  mean %s",
+            element_text(arena, &(StoredArray){element, .data = summary->least}, 0),
+            element_text(arena, &(StoredArray){element, .data = summary->greatest}, 0),
+            real_text(arena, ELEMENT_F32, (double)(summary->sum / (long double)summary->numbers)));
+    }
+    if (summary->numbers < summary->count) {
+        fprintf(stream, "  %zu NaN", summary->count - summary->numbers);
+    }
+}
+
+void print_summary(Arena *arena, FILE *stream, const char *name, const StoredArray *whole,
+                   Summary *summary) {
+    fprintf(stream, "%s: %s", name, stored_array_type(arena, whole));
+    if (summary->count <= MAX_ELEMENTS_SHOWN) {
+        StoredArray first = {whole->element, whole->rank, .data = summary->first};
+        print_elements(arena, stream, &first, summary->count);
     } else {
-        print_statistics(arena, stream, &array, count);
+        print_statistics(arena, stream, whole->element, summary);
     }
     fputc('\n', stream);
 }

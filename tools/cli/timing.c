@@ -15,16 +15,20 @@ enum {
 
 typedef ARRAY(double) Times;
 
+double now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
 static double run_ms(const dcg_graph *graph, const Arguments *arguments) {
-    struct timespec start;
-    struct timespec end;
     dcg_error error;
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    double start = now_ms();
     dcg_status status =
         dcg_run(graph, arguments->tensors, arguments->signature->parameter_count, &error);
-    clock_gettime(CLOCK_MONOTONIC, &end);
+    double end = now_ms();
     require_success(status, &error);
-    return (double)(end.tv_sec - start.tv_sec) * 1e3 + (double)(end.tv_nsec - start.tv_nsec) / 1e6;
+    return end - start;
 }
 
 static int compare_times(const void *left, const void *right) {

@@ -64,8 +64,8 @@ static dcg_tensor make_scalar(Arena *arena, const dcg_parameter_info *parameter,
 // With no name given, takes the tensor named like the parameter, or else the only one.
 static const char *read_named_or_only(Arena *arena, const char *path, const char *parameter_name,
                                       StoredArray *array) {
-    const char *problem = read_safetensors(arena, path, parameter_name, array);
-    return problem && read_safetensors(arena, path, NULL, array) ? problem : NULL;
+    const char *problem = read_safetensors(arena, path, parameter_name, MAP_ELEMENTS, array);
+    return problem && read_safetensors(arena, path, NULL, MAP_ELEMENTS, array) ? problem : NULL;
 }
 
 static StoredArray read_array(Arena *arena, const char *name, const char *path,
@@ -73,11 +73,11 @@ static StoredArray read_array(Arena *arena, const char *name, const char *path,
     StoredArray array;
     const char *problem = NULL;
     if (tensor_name) {
-        problem = read_safetensors(arena, path, tensor_name, &array);
+        problem = read_safetensors(arena, path, tensor_name, MAP_ELEMENTS, &array);
     } else if (has_safetensors_extension(path)) {
         problem = read_named_or_only(arena, path, name, &array);
     } else {
-        problem = read_npy(arena, path, &array);
+        problem = read_npy(arena, path, MAP_ELEMENTS, &array);
     }
     if (problem) {
         fail("input '%s': %s", name, problem);
@@ -90,27 +90,50 @@ static bool are_convertible(Element from, Element to) {
            (element_is_integer(from) && element_is_integer(to));
 }
 
-static void convert_elements(Arena *arena, const dcg_parameter_info *parameter, const char *value,
-                             const StoredArray *array, void *converted) {
+static void convert_element(Arena *arena, const ArrayInput *input, size_t position, void *converted,
+                            size_t place) {
+    const dcg_parameter_info *parameter = input->parameter;
+    const StoredArray *array = &input->array;
     Element element = element_of(parameter->type);
-    size_t count = stored_array_count(array);
-    for (size_t i = 0; i < count; i++) {
-        if (element_kind(element) == KIND_FLOAT) {
-            element_store(element, converted, i, element_load(array->element, array->data, i));
-            continue;
-        }
-        Integer number = element_load_integer(array->element, array->data, i);
-        if (!element_holds(element, number)) {
-            fail("input '%s' is %s, but '%s' holds %s, and its element %zu, %s, does not fit",
-                 parameter->name, parameter->type_text, value, element_name(array->element), i,
-                 element_text(arena, array, i));
-        }
-        element_store_integer(element, converted, i, number);
+    if (element_kind(element) == KIND_FLOAT) {
+        element_store(element, converted, place,
+                      element_load(array->element, array->data, position));
+        return;
+    }
+    Integer number = element_load_integer(array->element, array->data, position);
+    number = element == ELEMENT_BOOL ? number != 0 : number;
+    if (!element_holds(element, number)) {
+        fail("input '%s' is %s, but '%s' holds %s, and its element %zu, %s, does not fit",
+             parameter->name, parameter->type_text, input->value, element_name(array->element),
+             position, element_text(arena, array, position));
+    }
+    element_store_integer(element, converted, place, number);
+}
+
+static bool needs_conversion(const ArrayInput *input) {
+    Element element = input->array.element;
+    return element != element_of(input->parameter->type) || element == ELEMENT_BOOL;
+}
+
+bool is_usable_in_place(const ArrayInput *input) {
+    return input->array.is_mapped && !needs_conversion(input) &&
+           input->parameter->kind != DCG_PARAMETER_INOUT;
+}
+
+void copy_elements(Arena *arena, const ArrayInput *input, size_t first, const dcg_tensor *tensor) {
+    StoredArray part = as_stored_array(tensor);
+    if (!needs_conversion(input)) {
+        memcpy(part.data, (char *)input->array.data + first * element_bytes(part.element),
+               stored_array_bytes(&part));
+        return;
+    }
+    for (size_t i = 0, count = stored_array_count(&part); i < count; i++) {
+        convert_element(arena, input, first + i, part.data, i);
     }
 }
 
-static dcg_tensor adopt_array(Arena *arena, const dcg_parameter_info *parameter, const char *value,
-                              const StoredArray *array) {
+static void check_type(Arena *arena, const dcg_parameter_info *parameter, const char *value,
+                       const StoredArray *array) {
     Element element = element_of(parameter->type);
     if (!are_convertible(array->element, element)) {
         fail("input '%s' is %s, but '%s' holds %s, and %s does not convert to %s", parameter->name,
@@ -122,38 +145,42 @@ static dcg_tensor adopt_array(Arena *arena, const dcg_parameter_info *parameter,
              parameter->type_text, parameter->rank, value, stored_array_type(arena, array),
              array->rank);
     }
-    dcg_tensor tensor = dcg_tensor_of(parameter->type, NULL, array->rank, array->shape);
-    allocate_tensor(arena, parameter->name, &tensor);
-    if (array->element == element) {
-        memcpy(tensor.data, array->data, stored_array_bytes(array));
-    } else {
-        convert_elements(arena, parameter, value, array, tensor.data);
-    }
-    return tensor;
 }
 
-dcg_tensor read_value(Arena *arena, const dcg_parameter_info *parameter, const char *value,
-                      Words *files) {
+// Gives the file, and the name of the tensor in it or null.
+static const char *split_value(Arena *arena, const char *value, const char **tensor_name) {
+    const char *extension = strstr(value, ".safetensors:");
+    const char *colon = extension ? strchr(extension, ':') : NULL;
+    *tensor_name = colon ? colon + 1 : NULL;
+    return colon ? arena_string(arena, value, (size_t)(colon - value)) : value;
+}
+
+dcg_tensor read_value(Arena *arena, ArrayInput *input, Words *files) {
+    const dcg_parameter_info *parameter = input->parameter;
+    const char *value = input->value;
     Element element = element_of(parameter->type);
     long double number = 0;
     if (parse_number(value, element, &number) ||
         (element == ELEMENT_BOOL && parse_truth(value, &number))) {
         return make_scalar(arena, parameter, value, number);
     }
-    const char *extension = strstr(value, ".safetensors:");
-    const char *colon = extension ? strchr(extension, ':') : NULL;
-    PUSH(arena, *files, colon ? arena_string(arena, value, (size_t)(colon - value)) : value);
-
+    const char *tensor_name = NULL;
+    PUSH(arena, *files, split_value(arena, value, &tensor_name));
     if (parameter->rank == 0 && access(LAST(*files), F_OK) != 0) {
         fail("input '%s' is %s, but '%s' is neither %s nor a file", parameter->name,
              parameter->type_text, value, element == ELEMENT_BOOL ? "true, false" : "a number");
     }
 
-    // The file's own copy of the elements is dropped at once, because it may be huge.
-    Arena file_arena = {.on_exhaustion = arena->on_exhaustion};
-    StoredArray array =
-        read_array(&file_arena, parameter->name, LAST(*files), colon ? colon + 1 : NULL);
-    dcg_tensor tensor = adopt_array(arena, parameter, value, &array);
-    arena_release(&file_arena);
+    Arena *file_arena = arena_inside(arena);
+    input->array = read_array(file_arena, parameter->name, LAST(*files), tensor_name);
+    check_type(arena, parameter, value, &input->array);
+    dcg_tensor tensor =
+        dcg_tensor_of(parameter->type, input->array.data, parameter->rank, input->array.shape);
+    if (!input->is_windowed && !is_usable_in_place(input)) {
+        allocate_tensor(arena, parameter->name, &tensor);
+        copy_elements(arena, input, 0, &tensor);
+        arena_release(file_arena); // at once, because it may be huge
+        input->array = (StoredArray){0};
+    }
     return tensor;
 }
