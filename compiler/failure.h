@@ -8,3 +8,12 @@ __attribute__((format(printf, 3, 4))) dcg_status report_failure(dcg_error *error
                                                                 const char *format, ...);
 
 dcg_status report_exhaustion(dcg_error *error);
+
+// Returns from the calling entry point unless the arguments that it needs are there.
+#define REFUSE_NULL(are_given, error, what)                                                        \
+    do {                                                                                           \
+        if (!(are_given)) {                                                                        \
+            report_failure(error, DCG_ERROR_ARGUMENT, "%s was given a null %s", __func__, what);   \
+            return DCG_ERROR_ARGUMENT;                                                             \
+        }                                                                                          \
+    } while (0)

@@ -80,6 +80,11 @@ static bool is_left_to_us(const Parameter *parameter, const dcg_tensor *tensor) 
 }
 
 static TensorValue *take_arguments(Job *job, const Graph *graph, const Request *request) {
+    if (!request->arguments && request->count > 0) {
+        diagnose_error(job->diagnostics, (Origin){0},
+                       "dcg_interpret was given a null list of arguments");
+        return NULL;
+    }
     if (request->count != (size_t)graph->parameters.count) {
         diagnose_error(job->diagnostics, (Origin){0},
                        "graph '%s' takes %d arguments, results included, not %zu", graph->name,

@@ -68,8 +68,16 @@ static Deadline start_deadline(const dcg_compiler_options *options) {
                                    : (Deadline){0};
 }
 
+static dcg_status refuse_null_source(Job *job) {
+    diagnose_error(job->diagnostics, (Origin){0}, "the compiler was given a null source");
+    return DCG_ERROR_ARGUMENT;
+}
+
 dcg_status run_job(Work *work, const dcg_source *source, const dcg_compiler_options *options,
                    const void *request, dcg_output **output) {
+    if (!output) {
+        return DCG_ERROR_ARGUMENT;
+    }
     dcg_output *made = *output = calloc(1, sizeof *made);
     if (!made) {
         return DCG_ERROR_MEMORY;
@@ -78,12 +86,13 @@ dcg_status run_job(Work *work, const dcg_source *source, const dcg_compiler_opti
     made->data.arena = made->diagnostics.text.arena = &made->arena;
     made->diagnostics.in_colour = options->in_colour;
     made->diagnostics.deadline = start_deadline(options);
-    dcg_status status = do_work(work, (Job){.source = source->source,
-                                            .options = options,
-                                            .request = request,
-                                            .output = made,
-                                            .diagnostics = &made->diagnostics,
-                                            .ir = {.arena = &made->arena}});
+    dcg_status status =
+        do_work(source ? work : refuse_null_source, (Job){.source = source ? source->source : NULL,
+                                                          .options = options,
+                                                          .request = request,
+                                                          .output = made,
+                                                          .diagnostics = &made->diagnostics,
+                                                          .ir = {.arena = &made->arena}});
     if (status == DCG_ERROR_MEMORY) {
         dcg_output_destroy(made);
         *output = NULL;

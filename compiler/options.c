@@ -75,6 +75,7 @@ static dcg_status add_profile_file(dcg_compiler_options *options, const char *pa
 }
 
 dcg_status dcg_compiler_options_create(dcg_compiler_options **options, dcg_error *error) {
+    REFUSE_NULL(options, error, "place for the options");
     *options = malloc(sizeof **options);
     if (!*options) {
         return report_exhaustion(error);
@@ -91,6 +92,7 @@ void dcg_compiler_options_destroy(dcg_compiler_options *options) {
 }
 
 dcg_status dcg_compiler_set_level(dcg_compiler_options *options, int level, dcg_error *error) {
+    REFUSE_NULL(options, error, "set of options");
     if (level < OPTIMIZE_NOTHING || level > OPTIMIZE_FULLY) {
         return report_failure(error, DCG_ERROR_OPTION,
                               "%d is not an optimisation level; choose from 0, 1, 2", level);
@@ -100,6 +102,7 @@ dcg_status dcg_compiler_set_level(dcg_compiler_options *options, int level, dcg_
 }
 
 dcg_status dcg_compiler_set_threads(dcg_compiler_options *options, int threads, dcg_error *error) {
+    REFUSE_NULL(options, error, "set of options");
     if (threads < 0) {
         return report_failure(error, DCG_ERROR_OPTION, "%d is not a number of threads", threads);
     }
@@ -109,6 +112,7 @@ dcg_status dcg_compiler_set_threads(dcg_compiler_options *options, int threads, 
 
 dcg_status dcg_compiler_set_timeout(dcg_compiler_options *options, int64_t milliseconds,
                                     dcg_error *error) {
+    REFUSE_NULL(options, error, "set of options");
     if (milliseconds < 0) {
         return report_failure(error, DCG_ERROR_OPTION, "the timeout is negative");
     }
@@ -118,6 +122,7 @@ dcg_status dcg_compiler_set_timeout(dcg_compiler_options *options, int64_t milli
 
 dcg_status dcg_compiler_set_cache(dcg_compiler_options *options, const char *folder,
                                   uint64_t most_bytes, dcg_error *error) {
+    REFUSE_NULL(options, error, "set of options");
     RETURN_ON_EXHAUSTION(options, error)
     options->cache_folder = folder ? copy_name(options, folder) : NULL;
     options->cache_bytes = most_bytes;
@@ -126,6 +131,7 @@ dcg_status dcg_compiler_set_cache(dcg_compiler_options *options, const char *fol
 
 dcg_status dcg_compiler_set_platform(dcg_compiler_options *options, const char *name,
                                      dcg_error *error) {
+    REFUSE_NULL(options && name, error, "set of options or name");
     const Platform *platform = find_platform(name);
     if (!platform) {
         return report_failure(
@@ -138,6 +144,7 @@ dcg_status dcg_compiler_set_platform(dcg_compiler_options *options, const char *
 
 dcg_status dcg_compiler_set_graph(dcg_compiler_options *options, const char *name,
                                   dcg_error *error) {
+    REFUSE_NULL(options && name, error, "set of options or name");
     RETURN_ON_EXHAUSTION(options, error)
     options->frontend.only_graph = copy_name(options, name);
     return DCG_OK;
@@ -148,21 +155,26 @@ void dcg_compiler_set_cross_checking(dcg_compiler_options *options, bool is_on) 
 }
 
 void dcg_compiler_set_color(dcg_compiler_options *options, bool in_colour) {
-    options->in_colour = in_colour;
+    if (options) {
+        options->in_colour = in_colour;
+    }
 }
 
 dcg_status dcg_compiler_fix_dimension(dcg_compiler_options *options, const char *name,
                                       int64_t value, dcg_error *error) {
+    REFUSE_NULL(options && name, error, "set of options or name");
     return set_dimension(options, &options->frontend.fixed, name, value, error);
 }
 
 dcg_status dcg_compiler_hint_dimension(dcg_compiler_options *options, const char *name,
                                        int64_t value, dcg_error *error) {
+    REFUSE_NULL(options && name, error, "set of options or name");
     return set_dimension(options, &options->frontend.hints, name, value, error);
 }
 
 dcg_status dcg_compiler_add_backend(dcg_compiler_options *options, const char *name,
                                     dcg_error *error) {
+    REFUSE_NULL(options && name, error, "set of options or name");
     for (int backend = 0; backend < BACKEND_COUNT; backend++) {
         if (strcmp(name, backend_name((Backend)backend)) == 0) {
             options->backends |= backend_bit((Backend)backend);
@@ -174,11 +186,13 @@ dcg_status dcg_compiler_add_backend(dcg_compiler_options *options, const char *n
 }
 
 dcg_status dcg_compiler_add_cpu(dcg_compiler_options *options, const char *name, dcg_error *error) {
+    REFUSE_NULL(options && name, error, "set of options or name");
     return add_target(options, true, name, error);
 }
 
 dcg_status dcg_compiler_add_profile(dcg_compiler_options *options, const char *name,
                                     dcg_error *error) {
+    REFUSE_NULL(options && name, error, "set of options or name");
     const char *extension = strrchr(name, '.');
     return extension && strcmp(extension, ".json") == 0 ? add_profile_file(options, name, error)
                                                         : add_target(options, false, name, error);
@@ -186,6 +200,7 @@ dcg_status dcg_compiler_add_profile(dcg_compiler_options *options, const char *n
 
 dcg_status dcg_compiler_add_device(dcg_compiler_options *options, const dcg_device_info *device,
                                    dcg_error *error) {
+    REFUSE_NULL(options && device, error, "set of options or device");
     RETURN_ON_EXHAUSTION(options, error)
     const char *problem = NULL;
     const Target *target = target_for_device(&options->arena, device, &problem);
@@ -198,6 +213,7 @@ dcg_status dcg_compiler_add_device(dcg_compiler_options *options, const dcg_devi
 
 dcg_status dcg_compiler_register(dcg_compiler_options *options, const char *name,
                                  dcg_host_function *function, void *user_data, dcg_error *error) {
+    REFUSE_NULL(options && name && function, error, "set of options, name or function");
     RETURN_ON_EXHAUSTION(options, error)
     PUSH(&options->arena, options->host_functions,
          (HostFunction){copy_name(options, name), function, user_data});

@@ -65,6 +65,10 @@ __attribute__((format(printf, 4, 0))) static void report(Diagnostics *diagnostic
 }
 
 void diagnose_error(Diagnostics *diagnostics, Origin origin, const char *format, ...) {
+    if (diagnostics->error_count == 0) {
+        diagnostics->first_error_offset = diagnostics->text.size;
+        diagnostics->first_error_line = origin.location.source ? origin.location.line : 0;
+    }
     va_list arguments;
     va_start(arguments, format);
     report(diagnostics, ERROR, origin, format, arguments);

@@ -14,6 +14,8 @@ typedef struct {
 typedef struct {
     Text text;
     int error_count;
+    size_t first_error_offset; // in the text
+    int first_error_line;      // in its source; 0 if it has no place
     bool in_colour;
     Deadline deadline;
     bool is_late; // an error says that the deadline has passed

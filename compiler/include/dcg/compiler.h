@@ -1,14 +1,13 @@
 // libdcg: checks, compiles, analyses and interprets .dcg source.
 //
-//     dcg_source *source; dcg_output *output; dcg_error error;
-//     if (dcg_source_load("filters.dcg", &source, &error)) die(error.message);
-//     if (dcg_compile(source, NULL, &output)) die(dcg_output_diagnostics(output));
-//     dcg_module_load_memory(context, dcg_output_data(output), dcg_output_size(output), ...);
-//     dcg_output_destroy(output);
+//     dcg_module *module; dcg_error error;
+//     if (dcg_module_compile(context, "graph twice(x: f32[N]) -> (y: f32[N]) { y = 2 * x }", NULL,
+//                            &module, &error)) die(error.message);
 //
-// It shares the types and conventions of dcg/runtime.h, but does not need libdcgrt. It never prints
-// or exits, and keeps no state: threads may make calls at once, even with one source and one set of
-// options. Results do not depend on the caller's locale, rounding mode or stack size.
+// It shares the types and conventions of dcg/runtime.h, and but for dcg_module_compile does not
+// need libdcgrt. It never prints or exits, and keeps no state: threads may make calls at once, even
+// with one source and one set of options. Results do not depend on the caller's locale, rounding
+// mode or stack size.
 #ifndef DCG_COMPILER_H
 #define DCG_COMPILER_H
 
@@ -144,7 +143,8 @@ DCG_API void dcg_output_destroy(dcg_output *output);
 // ---- Calls
 //
 // Each gives DCG_ERROR_SOURCE for a program that it refuses, and DCG_ERROR_OPTION for options that
-// do not suit the call or each other.
+// do not suit the call or each other. Here and above, a null that has no meaning gives
+// DCG_ERROR_ARGUMENT.
 
 // Finds the errors and warnings that do not depend on a target.
 DCG_API dcg_status dcg_check(const dcg_source *source, const dcg_compiler_options *options,
@@ -170,6 +170,34 @@ DCG_API dcg_status dcg_report(const dcg_source *source, const dcg_compiler_optio
 // fails on them.
 DCG_API dcg_status dcg_interpret(const dcg_source *source, const dcg_compiler_options *options,
                                  dcg_tensor *arguments, size_t count, dcg_output **output);
+
+// ---- Compiling a string to run it
+
+// dcg_compile for text that ends with a NUL. Unless the options name a target, the code is for
+// `device` alone, or with null for this machine's CPU. Relative imports start at the working
+// folder. The error holds the diagnostics from the first error on.
+DCG_API dcg_status dcg_compile_text(const char *text, const dcg_compiler_options *options,
+                                    const dcg_device_info *device, dcg_output **output,
+                                    dcg_error *error);
+
+// Does that for the context's chosen device, and loads the result. It is inline so that the
+// program, and not libdcg, chooses which libdcgrt to link.
+static inline dcg_status dcg_module_compile(dcg_context *context, const char *text,
+                                            const dcg_compiler_options *options,
+                                            dcg_module **module, dcg_error *error) {
+    if (module) {
+        *module = NULL;
+    }
+    dcg_output *output = NULL;
+    dcg_status status =
+        dcg_compile_text(text, options, dcg_context_chosen_device(context), &output, error);
+    if (status == DCG_OK) {
+        status = dcg_module_load_memory(context, dcg_output_data(output), dcg_output_size(output),
+                                        module, error);
+    }
+    dcg_output_destroy(output);
+    return status;
+}
 
 #ifdef __cplusplus
 }
