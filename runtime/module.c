@@ -70,8 +70,24 @@ static dcg_status copy_bytes(dcg_module *module, const void *bytes, size_t size,
     }
     module->file = memcpy(copy, bytes, size);
     module->file_bytes = size;
+    module->is_copy = true;
     return DCG_OK;
 }
+
+static dcg_status borrow_bytes(dcg_module *module, const void *bytes, size_t size,
+                               dcg_error *error) {
+    _Static_assert(DCG_MODULE_ALIGNMENT == DCGX_ALIGNMENT, "constants are used where they lie");
+    if ((uintptr_t)bytes % DCGX_ALIGNMENT != 0) {
+        return FAIL(error, DCG_ERROR_ARGUMENT,
+                    "a module that is loaded in place needs an address that %d divides",
+                    DCGX_ALIGNMENT);
+    }
+    module->file = bytes;
+    module->file_bytes = size;
+    return DCG_OK;
+}
+
+typedef dcg_status TakeBytes(dcg_module *module, const void *bytes, size_t size, dcg_error *error);
 
 static dcg_status decode(dcg_module *module, const char *name, dcg_error *error) {
     TRY(dcgrt_read_sections(module, name, error));
@@ -88,16 +104,15 @@ static dcg_status decode(dcg_module *module, const char *name, dcg_error *error)
 }
 
 // From the path if there is one, and otherwise from the bytes.
-static dcg_status load(dcg_context *context, const char *path, const void *bytes, size_t size,
-                       dcg_module **loaded, dcg_error *error) {
+static dcg_status load(dcg_context *context, const char *path, TakeBytes *take, const void *bytes,
+                       size_t size, dcg_module **loaded, dcg_error *error) {
     dcg_module *module =
         dcgrt_allocate(context ? &context->options.allocator : NULL, 1, sizeof *module);
     if (!module) {
         return FAIL_FOR_MEMORY(error);
     }
     module->context = context;
-    dcg_status status =
-        path ? map_file(module, path, error) : copy_bytes(module, bytes, size, error);
+    dcg_status status = path ? map_file(module, path, error) : take(module, bytes, size, error);
     if (status == DCG_OK) {
         status = decode(module, path ? path : "the module", error);
     }
@@ -118,7 +133,7 @@ dcg_status dcg_module_load(dcg_context *context, const char *path, dcg_module **
         return FAIL_FOR_NULL(error, "place for the module");
     }
     *module = NULL;
-    return path ? load(context, path, NULL, 0, module, error) : FAIL_FOR_NULL(error, "path");
+    return path ? load(context, path, NULL, NULL, 0, module, error) : FAIL_FOR_NULL(error, "path");
 }
 
 dcg_status dcg_module_load_memory(dcg_context *context, const void *bytes, size_t size,
@@ -127,7 +142,17 @@ dcg_status dcg_module_load_memory(dcg_context *context, const void *bytes, size_
         return FAIL_FOR_NULL(error, "place for the module");
     }
     *module = NULL;
-    return bytes ? load(context, NULL, bytes, size, module, error)
+    return bytes ? load(context, NULL, copy_bytes, bytes, size, module, error)
+                 : FAIL_FOR_NULL(error, "block of memory");
+}
+
+dcg_status dcg_module_load_in_place(dcg_context *context, const void *bytes, size_t size,
+                                    dcg_module **module, dcg_error *error) {
+    if (!module) {
+        return FAIL_FOR_NULL(error, "place for the module");
+    }
+    *module = NULL;
+    return bytes ? load(context, NULL, borrow_bytes, bytes, size, module, error)
                  : FAIL_FOR_NULL(error, "block of memory");
 }
 
@@ -149,7 +174,7 @@ void dcg_module_destroy(dcg_module *module) {
     }
     if (module->is_mapped) {
         munmap((void *)module->file, module->file_bytes);
-    } else if (module->file) {
+    } else if (module->is_copy) {
         dcgrt_free_aligned(allocator_of(module), (void *)module->file, module->file_bytes,
                            DCGX_ALIGNMENT);
     }

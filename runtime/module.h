@@ -51,6 +51,7 @@ struct dcg_module {
     const char *file;
     size_t file_bytes;
     bool is_mapped;
+    bool is_copy;                   // with neither, the bytes are the application's
     struct Allocation *allocations; // all that dcgrt_module_allocate gave
 
     HeaderRecord header;

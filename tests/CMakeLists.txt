@@ -18,7 +18,8 @@ foreach(source ${unit_tests})
 endforeach()
 
 # One suite for every driver. It counts the allocations of the libraries that are linked into it.
-add_executable(driver-suite drivers/suite.c drivers/runs.c drivers/buffers.c drivers/failures.c)
+add_executable(driver-suite drivers/suite.c drivers/runs.c drivers/buffers.c drivers/failures.c
+               drivers/embedding.c)
 target_link_libraries(driver-suite PRIVATE dcg_compiler dcgrt_static ${CMOCKA_LIBRARY})
 target_link_options(driver-suite PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign)

@@ -33,6 +33,10 @@ size_t allocation_count(void);
     X(a_replay_follows_a_buffer_that_is_replaced)                                                  \
     X(a_loop_ends_in_the_callers_buffer)                                                           \
     X(the_applications_memory_can_be_wrapped)                                                      \
+    X(a_dlpack_tensor_on_the_device_is_wrapped)                                                    \
+    X(a_module_loads_in_place)                                                                     \
+    X(all_host_memory_is_the_applications)                                                         \
+    X(the_log_names_a_modules_device)                                                              \
     X(a_wrong_buffer_is_named)                                                                     \
     X(a_failed_check_is_reported_once)                                                             \
     X(the_first_failed_check_is_the_one_reported)                                                  \

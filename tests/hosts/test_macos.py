@@ -53,7 +53,7 @@ def test_the_runtime_links_and_exports_only_its_header(homebrew):
         CMAKE_INSTALL_NAME_TOOL=f"llvm-install-name-tool-{LLVM}",
     )
     library = folder / "lib" / "libdcgrt.dylib"
-    header = (ROOT / "runtime" / "include" / "dcg" / "runtime.h").read_text()
+    header = "".join(path.read_text() for path in ROOT.glob("runtime/include/dcg/*.h"))
     exported = output_of(f"llvm-nm-{LLVM}", "--defined-only", "--extern-only", "--just-symbol-name", library)
     assert set(exported.split()) == {f"_{name}" for name in re.findall(r"^DCG_API [^(]*?(\w+)\(", header, re.M)}
     needed = output_of(f"llvm-objdump-{LLVM}", "--macho", "--dylibs-used", library)

@@ -346,6 +346,13 @@ DCG_API dcg_status dcg_module_load(dcg_context *context, const char *path, dcg_m
 DCG_API dcg_status dcg_module_load_memory(dcg_context *context, const void *bytes, size_t size,
                                           dcg_module **module, dcg_error *error);
 
+#define DCG_MODULE_ALIGNMENT 64
+
+// The same with no copy. The bytes start at a multiple of DCG_MODULE_ALIGNMENT, and stay as they
+// are until the module is destroyed. dcg/link.h puts such a block in the program.
+DCG_API dcg_status dcg_module_load_in_place(dcg_context *context, const void *bytes, size_t size,
+                                            dcg_module **module, dcg_error *error);
+
 // None of its graphs may be running.
 DCG_API void dcg_module_destroy(dcg_module *module);
 
