@@ -1,17 +1,33 @@
 cmake_minimum_required(VERSION 3.21)
 project(dcg VERSION 0.1.0 LANGUAGES C)
 
-option(DCG_RUNTIME_ONLY "Build libdcgrt and dcg-run alone, which need no LLVM" OFF)
+# Inside another project, as through FetchContent, the default is libdcgrt and nothing else.
+string(COMPARE NOTEQUAL ${PROJECT_IS_TOP_LEVEL} ON is_inside_another)
+option(DCG_RUNTIME_ONLY "Leave out the compiler, and so need no LLVM" ${is_inside_another})
 
 include(cmake/Settings.cmake)
+include(cmake/dcgAddModule.cmake)
 
-# In the order of their dependencies. The tests use Linux's linker and tools.
-set(folders support formats ir frontend passes runtime codegen compiler tools examples)
-if(DCG_RUNTIME_ONLY)
+# In the order of their dependencies.
+if(NOT DCG_RUNTIME_ONLY)
+  set(folders support formats ir frontend passes runtime codegen compiler tools)
+elseif(PROJECT_IS_TOP_LEVEL)
   set(folders support formats runtime tools)
-elseif(NOT APPLE)
-  list(APPEND folders tests)
+else()
+  set(folders runtime)
 endif()
 foreach(folder ${folders})
   add_subdirectory(${folder})
 endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
+  include(cmake/Packages.cmake)
+  if(NOT DCG_RUNTIME_ONLY)
+    add_subdirectory(examples)
+  endif()
+  # The tests use Linux's linker and tools.
+  if(NOT DCG_RUNTIME_ONLY AND NOT APPLE)
+    add_subdirectory(tests)
+  endif()
+endif()

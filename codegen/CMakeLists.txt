@@ -23,6 +23,8 @@ if(llvm_version VERSION_LESS 18)
 endif()
 dcg_ask_llvm(llvm_headers --includedir)
 dcg_ask_llvm(llvm_library --link-shared --libfiles)
+# That is a link in LLVM's development package, which an installed dcg must not depend on.
+file(REAL_PATH ${llvm_library} llvm_library)
 find_package(Threads REQUIRED)
 target_include_directories(dcg_codegen SYSTEM PRIVATE ${llvm_headers})
 target_link_libraries(dcg_codegen PRIVATE ${llvm_library} Threads::Threads ${CMAKE_DL_LIBS} m)

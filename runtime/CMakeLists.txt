@@ -11,9 +11,7 @@ set_source_files_properties(run.c execute.c queue.c drivers/cpu/driver.c
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 add_library(dcgrt SHARED $<TARGET_OBJECTS:dcgrt_objects>)
-add_library(dcgrt_static STATIC $<TARGET_OBJECTS:dcgrt_objects>)
 set_target_properties(dcgrt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-set_target_properties(dcgrt_static PROPERTIES OUTPUT_NAME dcgrt)
 if(APPLE)
   target_link_options(dcgrt PRIVATE LINKER:-dead_strip)
 else()
@@ -21,10 +19,24 @@ else()
   target_link_options(dcgrt PRIVATE LINKER:--gc-sections,-Bsymbolic-functions)
 endif()
 
-foreach(library dcgrt dcgrt_static)
-  target_include_directories(${library} INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/include)
+# The archive that is installed shows only the API. This one lets tests reach the rest, and suits
+# whatever linker and flags an enclosing project has.
+add_library(dcgrt_static STATIC $<TARGET_OBJECTS:dcgrt_objects>)
+set(libraries dcgrt dcgrt_static)
+if(PROJECT_IS_TOP_LEVEL)
+  dcg_add_sealed_library(dcgrt_sealed dcgrt dcgrt_objects)
+  list(APPEND libraries dcgrt_sealed)
+endif()
+
+foreach(library ${libraries})
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
   target_link_libraries(${library} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
 endforeach()
 
-install(TARGETS dcgrt dcgrt_static)
-install(DIRECTORY include/dcg TYPE INCLUDE)
+add_library(dcg::runtime_static ALIAS dcgrt_static)
+if(PROJECT_IS_TOP_LEVEL OR BUILD_SHARED_LIBS)
+  add_library(dcg::runtime ALIAS dcgrt)
+else()
+  add_library(dcg::runtime ALIAS dcgrt_static)
+  set_target_properties(dcgrt PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

@@ -17,18 +17,19 @@ target_link_libraries(dcg_cli PUBLIC dcg_formats dcgrt_static PRIVATE ${INIH_STA
 add_executable(dcg-run cli/dcg_run.c)
 target_link_libraries(dcg-run PRIVATE dcg_cli)
 set_target_properties(dcg-run PROPERTIES DCG_SELF_CONTAINED ON)
-install(TARGETS dcg-run)
 
 if(DCG_RUNTIME_ONLY)
   return()
 endif()
 
-add_executable(dcg cli/config.c cli/dcg.c cli/inspect.c cli/report.c cli/sources.c)
+add_executable(dcg cli/config.c cli/dcg.c cli/depfile.c cli/header.c cli/inspect.c cli/report.c
+               cli/sources.c)
 target_link_libraries(dcg PRIVATE dcg_cli libdcg_static)
+add_executable(dcg::dcg ALIAS dcg)
 
 add_executable(prefetch-bench EXCLUDE_FROM_ALL bench/prefetch.c)
 target_link_libraries(prefetch-bench PRIVATE libdcg_static dcgrt_static)
 
-add_subdirectory(math)
-
-install(TARGETS dcg)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(math)
+endif()

@@ -48,7 +48,7 @@ def build_runtime(folder, target, program_flags="", **variables):
     output_of(
         "cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", *(f"-D{key}={value}" for key, value in variables.items())
     )
-    output_of("cmake", "--build", folder)
+    output_of("cmake", "--build", folder, "--target", "dcgrt", "dcg-run")
 
 
 def relabelling(family, other):

@@ -15,11 +15,11 @@ ALLOWED = {
     "ir": ["support/"],
     "frontend": ["support/", "formats/", "ir/"],
     "passes": ["support/", "ir/"],
-    "codegen": ["support/", "ir/", "runtime/format/"],
+    "codegen": ["support/", "ir/", "runtime/format/", "emitter_digest.h"],
     "compiler": [*COMPILER_LAYERS, "dcg/"],
-    "runtime": ["dcg/runtime.h"],
+    "runtime": ["runtime.h"],
     "tools": ["support/", "formats/", "dcg/"],
-    "examples": ["dcg/"],
+    "examples": ["dcg/", "filters.h"],
 }
 
 

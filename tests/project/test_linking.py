@@ -25,16 +25,21 @@ def test_running_a_module_needs_no_compiler_and_no_cpp(path):
     assert not re.search(r" (LLVM|nvrtc|_Z)", output_of("nm", BUILD / path))
 
 
-@pytest.mark.parametrize("library, header", [("libdcg", "compiler"), ("libdcgrt", "runtime")])
+@pytest.mark.parametrize("library, folder", [("libdcg", "compiler"), ("libdcgrt", "runtime")])
 @pytest.mark.parametrize("extension, table", [(".so", "--dynamic"), (".a", "--extern-only")])
-def test_a_library_exports_its_header_and_nothing_else(library, header, extension, table):
-    text = "".join(path.read_text() for path in (Path(__file__).parents[2] / header / "include/dcg").glob("*.h"))
+def test_a_library_exports_its_headers_and_nothing_else(library, folder, extension, table):
+    text = "".join(path.read_text() for path in (Path(__file__).parents[2] / folder).glob("include/dcg/*.h"))
     declared = set(re.findall(r"^DCG_API [^(]*?(\w+)\(", text, re.M))
     symbols = output_of("nm", "--defined-only", table, BUILD / "lib" / (library + extension))
     exported = set(re.findall(r"^\w+ \w (\S+)$", symbols, re.M))
-    if extension == ".a":  # the runtime's files call each other by a prefix of their own
-        exported = {name for name in exported if not name.removeprefix("__odr_asan.").startswith("dcgrt_")}
     assert exported == declared
+
+
+def test_one_file_of_the_runtime_allocates_and_none_prints():
+    symbols = output_of("nm", "--undefined-only", "--print-file-name", BUILD / "lib/libdcgrt_static.a")
+    allocating = r"[cm]alloc|realloc(array)?|free|strn?dup|aligned_alloc|posix_memalign|v?asprintf|getline"
+    assert {match[0] for match in re.findall(rf":(\S+):\s+U ({allocating})$", symbols, re.M)} == {"allocator.c.o"}
+    assert not re.search(r" U (stdout|stderr|v?printf|puts|perror|v?syslog)$", symbols, re.M)
 
 
 def test_install(tmp_path):

@@ -24,6 +24,10 @@ static const struct {
     const char *help;
 } FLAGS[FLAG_COUNT] = {
     [FLAG_OUTPUT] = {"-o", "PATH", "the file to write; text goes to standard output without it"},
+    [FLAG_HEADER] = {"--header", "OUT.h",
+                     "also writes a C header with a typed function for each graph"},
+    [FLAG_DEPFILE] = {"--depfile", "OUT.d",
+                      "also writes a rule for Make that names each file that was read"},
     [FLAG_EMIT] = {"--emit", "FORM",
                    "print a stage: ir, kernels, llvm, asm, cuda, ptx, msl, glsl or spirv"},
     [FLAG_FORMAT] = {"--format", "FORMAT", "text (the default) or json"},

@@ -7,6 +7,8 @@
 
 typedef enum {
     FLAG_OUTPUT,
+    FLAG_HEADER,
+    FLAG_DEPFILE,
     FLAG_EMIT,
     FLAG_FORMAT,
     FLAG_IN,

@@ -20,7 +20,8 @@ static const Command COMMANDS[] = {
         .operand = "FILE.dcg",
         .summary = "Compiles source to a module, or prints a stage on the way.",
         .example = "dcg compile layer.dcg -o layer.dcgx --dim C=384 --hint B=4096",
-        .flags = CODE_FLAGS | FLAG(DIM) | FLAG(GRAPH) | FLAG(OUTPUT) | FLAG(EMIT),
+        .flags = CODE_FLAGS | FLAG(DIM) | FLAG(GRAPH) | FLAG(OUTPUT) | FLAG(HEADER) |
+                 FLAG(DEPFILE) | FLAG(EMIT),
         .perform = compile_command,
     },
     {

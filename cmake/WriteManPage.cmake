@@ -1,0 +1,58 @@
+# Writes the man page PAGE from what PROGRAM prints for --help, so that the two cannot differ.
+#
+# Help may hold `;` and `[`, which CMake's lists do not survive, so it is only ever one string.
+
+function(ask_program variable)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\\" "\\e" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(REGEX REPLACE "\n([.'])" "\n\\\\&\\1" text "${text}")
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
+# Help is paragraphs and lists. An entry is indented by two, and its later lines by more.
+function(append_as_roff text)
+  string(REGEX REPLACE "\n   +" " " text "${text}")
+  string(REGEX REPLACE "^Usage: ([^\n]*)" ".B \\1" text "${text}")
+  string(REGEX REPLACE "\nExample:\n  ([^\n]*)" "\nExample:\n.IP\n.EX\n\\1\n.EE" text "${text}")
+  string(REGEX REPLACE "\n  (\\\\-[^ \n]+( [^ a-z\n][^ \n]*)?) +" "\n.TP\n.B \\1\n\\\\&" text "${text}")
+  string(REGEX REPLACE "\n  ([^ \n]+) +" "\n.TP\n.B \\1\n\\\\&" text "${text}")
+  string(REGEX REPLACE "\n\n+" "\n.PP\n" text "${text}")
+  string(REGEX REPLACE "`([^`]*)`" "\\\\fB\\1\\\\fP" text "${text}")
+  set(page "${page}${text}" PARENT_SCOPE)
+endfunction()
+
+# Every command lists the same options, which the page does once.
+macro(append_help)
+  ask_program(help ${ARGN} --help)
+  if(help MATCHES "^(.*)\nOptions:(\n.*)$")
+    set(help "${CMAKE_MATCH_1}")
+    set(options "${CMAKE_MATCH_2}")
+  endif()
+  append_as_roff("${help}")
+endmacro()
+
+cmake_path(GET PROGRAM FILENAME name)
+string(TOUPPER ${name} title)
+ask_program(version --version)
+string(STRIP "${version}" version)
+ask_program(overview --help)
+string(REGEX MATCH "\n\n([^.]*)" ignored "${overview}")
+string(REGEX REPLACE "\n" " " summary "${CMAKE_MATCH_1}")
+string(REPLACE "`" "" summary "${summary}")
+
+set(page ".nr HY 0\n.TH ${title} 1 \"\" \"${version}\"\n.ad l\n.nh\n.SH NAME\n${name} \\- ${summary}\n.SH SYNOPSIS\n")
+append_help()
+if(overview MATCHES "\nCommands:((\n  [^\n]*)+)")
+  string(REGEX MATCHALL "\n  [a-z]+" commands "${CMAKE_MATCH_1}")
+  string(APPEND page ".SH COMMANDS\n")
+  foreach(command ${commands})
+    string(STRIP "${command}" command)
+    string(APPEND page ".SS ${command}\n")
+    append_help(${command})
+  endforeach()
+endif()
+string(APPEND page ".SH OPTIONS\nEach is shown with its default.")
+append_as_roff("${options}")
+string(APPEND page ".SH EXIT STATUS\n0 for success, 1 for an error in a file, the data or the run, and 2 for wrong usage.\n")
+file(WRITE ${PAGE} "${page}")

@@ -1,0 +1,55 @@
+// The rule that `dcg compile --depfile` writes, which tells Make or Ninja what an output came from.
+#include "tools/cli/depfile.h"
+
+#include "support/text.h"
+#include "tools/cli/console.h"
+
+#include <string.h>
+
+static void append_path(Text *text, const char *path) {
+    if (strpbrk(path, "\t\r\n\\")) {
+        fail("--depfile cannot name '%s', which has a tab, a line end or a backslash", path);
+    }
+    for (; *path; path++) {
+        text_append(text, *path == '$' ? "$" : strchr(" #:", *path) ? "\\" : "");
+        text_append_bytes(text, path, 1);
+    }
+}
+
+// All that was read but the source itself.
+static Words list_other_inputs(const Invocation *invocation, const dcg_output *compiled) {
+    Words inputs = {0};
+    for (size_t i = 0; dcg_output_dependency_at(compiled, i); i++) {
+        PUSH(invocation->arena, inputs, dcg_output_dependency_at(compiled, i));
+    }
+    FOR_EACH (config, invocation->words[FLAG_CONFIG]) {
+        PUSH(invocation->arena, inputs, *config);
+    }
+    Words profiles = flag_items(invocation, FLAG_PROFILE);
+    FOR_EACH (profile, profiles) {
+        const char *extension = strrchr(*profile, '.');
+        if (extension && strcmp(extension, ".json") == 0) {
+            PUSH(invocation->arena, inputs, *profile);
+        }
+    }
+    return inputs;
+}
+
+const char *depfile_text(const Invocation *invocation, const dcg_output *compiled) {
+    Words inputs = list_other_inputs(invocation, compiled);
+    Text text = {.arena = invocation->arena};
+    append_path(&text, flag_value(invocation, FLAG_OUTPUT));
+    text_append(&text, ": ");
+    append_path(&text, invocation->file);
+    FOR_EACH (input, inputs) {
+        text_append(&text, " \\\n  ");
+        append_path(&text, *input);
+    }
+    text_append(&text, "\n");
+    // With an empty rule for each, Make goes on when one has been deleted.
+    FOR_EACH (input, inputs) {
+        append_path(&text, *input);
+        text_append(&text, ":\n");
+    }
+    return text_string(&text);
+}
