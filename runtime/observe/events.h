@@ -7,7 +7,7 @@
 int64_t dcgrt_begin_event(const dcg_context *context, dcg_event_kind kind);
 
 // Ends the event now, and gives its duration. It does nothing, and gives 0, if the event's kind is
-// not profiled. Any thread may call it, but not with a lock held that a run needs.
+// not profiled. Any thread may call it.
 int64_t dcgrt_end_event(const dcg_context *context, dcg_event_info *event);
 
 // Counts bytes that have reached a GPU or come from it, and ends their event.

@@ -1,5 +1,6 @@
 // Making the ledger's requests, and the life of the thread that does. It starts with the first.
 #include "runtime/allocator.h"
+#include "runtime/observe/events.h"
 #include "runtime/prefetch/prefetcher.h"
 
 #include <signal.h>
@@ -29,6 +30,10 @@ static void make_request(Prefetcher *prefetcher, Range request) {
     if (prefetcher->request_count - prefetcher->arrived_count == options->concurrency) {
         await_oldest(prefetcher);
     }
+    dcg_event_info event = {.kind = DCG_EVENT_PREFETCH,
+                            .name = request.device ? "to the device" : "from a file",
+                            .start_ns = dcgrt_begin_event(prefetcher->context, DCG_EVENT_PREFETCH),
+                            .bytes = range_bytes(request)};
     if (request.device) {
         request.device->driver->prefetch(request.device, request.start, range_bytes(request));
     } else {
@@ -38,6 +43,7 @@ static void make_request(Prefetcher *prefetcher, Range request) {
     if (options->is_synchronous) {
         await_oldest(prefetcher);
     }
+    dcgrt_end_event(prefetcher->context, &event);
 }
 
 // The caller holds no lock.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -45,3 +46,14 @@ def test_what_is_missing_is_named(gpu):
     assert f"no device {gpu}:99" in run_with(gpu, f"dcg run scale.dcg {INPUTS} --device {gpu}:99", status=1)
     run_with(gpu, "dcg compile scale.dcg -o m.dcgx --cpu native")
     assert f"no code for this {gpu}" in run_with(gpu, f"dcg-run m.dcgx {INPUTS} --device {gpu}", status=1)
+
+
+def test_a_trace_has_the_transfers_and_the_check_on_the_cpu(gpu):
+    flags = "--trace t.json --set compute.enable_production_debugging=true --set execution.profiling_level=debug"
+    program = Path(os.environ["DCG"])
+    words = [*WRAPPERS[gpu], program, *shlex.split(f"run scale.dcg {INPUTS} --device {gpu} {flags}")]
+    log = subprocess.run(words, capture_output=True, text=True, check=True).stderr
+    assert re.search(rf"runs on .*\({gpu}:0\).*\n.*is checked on .*\(cpu:0\)", log)
+    events = json.loads(Path("t.json").read_text())["traceEvents"]
+    transfers = [(event["name"], event["args"]["bytes"]) for event in events if event["cat"] == "transfer"]
+    assert transfers == [("upload", 128), ("download", 128)]

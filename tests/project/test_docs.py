@@ -41,7 +41,7 @@ def test_an_example_compiles(source, tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
 
 
-C_PRELUDE = "#include <dcg/runtime.h>\n#include <stdio.h>\n#include <string.h>\nvoid die(const char *);\n"
+C_PRELUDE = "#include <dcg/observe.h>\n#include <stdio.h>\n#include <string.h>\nvoid die(const char *);\n"
 C_CALLER = "void example(float *x, float *bias, float *y, int rows, int columns)"
 
 

@@ -4,6 +4,7 @@
 #include "support/text.h"
 #include "tools/cli/console.h"
 #include "tools/cli/tensors.h"
+#include "tools/cli/trace.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -200,6 +201,10 @@ static OutputFiles list_outputs(const Invocation *invocation, const Arguments *a
             PUSH(invocation->arena, outputs,
                  (OutputFile){paths[i], write_tensor, &arguments->tensors[i]});
         }
+    }
+    if (flag_given(invocation, FLAG_TRACE)) {
+        PUSH(invocation->arena, outputs,
+             (OutputFile){flag_value(invocation, FLAG_TRACE), write_trace, invocation});
     }
     return outputs;
 }

@@ -2,6 +2,7 @@
 #include "tools/cli/command.h"
 
 #include "tools/cli/console.h"
+#include "tools/cli/recorder.h"
 #include "tools/cli/settings.h"
 
 #include <errno.h>
@@ -44,6 +45,7 @@ static const struct {
                      "for `dcg run` of source, also reference"},
     [FLAG_BENCH] = {"--bench", NULL, "times the graph"},
     [FLAG_JSON] = {"--json", NULL, "prints JSON"},
+    [FLAG_TRACE] = {"--trace", "FILE.json", "saves a timeline in the Chrome trace format"},
     [FLAG_LEVEL] =
         {"-O", "0|1|2",
          "0 runs each node alone, 1 fuses element-wise chains, 2 (the default) does all"},
@@ -216,6 +218,7 @@ static void perform(Arena *arena, const Command *command, int count, char **word
         fail_usage("%s needs %s; see `%s --help`", command->name, command->operand, command->name);
     } else {
         read_settings(&invocation);
+        invocation.recorder = start_recorder(&invocation);
         command->perform(&invocation);
     }
 }

@@ -19,6 +19,7 @@ typedef enum {
     FLAG_DEVICE,
     FLAG_BENCH,
     FLAG_JSON,
+    FLAG_TRACE,
     FLAG_LEVEL,
     FLAG_DIM,
     FLAG_HINT,
@@ -36,7 +37,7 @@ typedef enum {
 // Sets of flags.
 #define FLAG(name) (1U << FLAG_##name)
 #define CODE_FLAGS (FLAG(LEVEL) | FLAG(HINT) | FLAG(TARGET) | FLAG(CPU) | FLAG(PROFILE))
-#define RUN_FLAGS (FLAG(IN) | FLAG(OUT) | FLAG(GRAPH) | FLAG(DEVICE) | FLAG(DIM))
+#define RUN_FLAGS (FLAG(IN) | FLAG(OUT) | FLAG(GRAPH) | FLAG(DEVICE) | FLAG(DIM) | FLAG(TRACE))
 #define WINDOW_FLAGS (FLAG(WINDOW) | FLAG(STEP))
 
 typedef ARRAY(const char *) Words;
@@ -46,6 +47,7 @@ typedef struct {
     const char *file;
     Words words[FLAG_COUNT]; // what followed each use of each flag
     dcg_options *settings;   // from --config and --set
+    struct Recorder *recorder;
 } Invocation;
 
 typedef struct {

@@ -79,6 +79,7 @@ static const json_t *module_json(Arena *arena, const dcg_module *module) {
         put_text(arena, entry, "backend", variant->backend);
         put_text(arena, entry, "family", variant->family);
         put_number(arena, entry, "code_bytes", (int64_t)variant->code_bytes);
+        put_truth(arena, entry, "is_for_checking", variant->is_for_checking);
     }
     json_t *graphs = json_put(arena, object, "graphs", json_array());
     for (size_t i = 0; i < info->graph_count; i++) {
@@ -114,8 +115,9 @@ static void print_module(Arena *arena, const char *path, const dcg_module *modul
            bytes_text(arena, (double)info->constant_bytes));
     for (size_t i = 0; i < info->variant_count; i++) {
         const dcg_variant_info *variant = dcg_module_variant_at(module, i);
-        printf("  %-12s%s of %s code\n", variant->name,
-               bytes_text(arena, (double)variant->code_bytes), variant->backend);
+        printf("  %-12s%s of %s code%s\n", variant->name,
+               bytes_text(arena, (double)variant->code_bytes), variant->backend,
+               variant->is_for_checking ? ", unfused, for cross-checking" : "");
     }
     for (size_t i = 0; i < info->graph_count; i++) {
         print_graph(arena, module, dcg_module_graph_at(module, i));

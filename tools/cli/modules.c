@@ -2,6 +2,7 @@
 #include "tools/cli/modules.h"
 
 #include "tools/cli/console.h"
+#include "tools/cli/profile.h"
 #include "tools/cli/resident.h"
 #include "tools/cli/settings.h"
 #include "tools/cli/streaming.h"
@@ -81,6 +82,7 @@ void run_graph(const Invocation *invocation, dcg_context *context, const dcg_mod
     fill_random_inputs(arena, arguments);
     if (arguments->windows.dimension) {
         run_in_windows(arena, context, graph, arguments);
+        print_observations(invocation, context, graph);
         return;
     }
     allocate_results(arena, graph, arguments);
@@ -88,9 +90,10 @@ void run_graph(const Invocation *invocation, dcg_context *context, const dcg_mod
     if (mode == MODE_BENCH) {
         Arguments resident = *arguments;
         resident.tensors = make_resident(arena, context, module, arguments);
-        time_graph(invocation, module, graph, &resident);
+        time_graph(invocation, context, module, graph, &resident);
     } else {
         summarise_results(arena, arguments);
+        print_observations(invocation, context, graph);
     }
 }
 

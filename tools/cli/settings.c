@@ -81,6 +81,11 @@ void read_settings(Invocation *invocation) {
     FOR_EACH (path, invocation->words[FLAG_CONFIG]) {
         apply_config(invocation, *path);
     }
+    if (flag_given(invocation, FLAG_TRACE) &&
+        strcmp(setting_text(invocation, LEVEL_KEY), "debug") != 0) {
+        require_success(dcg_options_set(invocation->settings, LEVEL_KEY, "comprehensive", &error),
+                        &error);
+    }
     Assignments settings = flag_assignments(invocation, FLAG_SET);
     FOR_EACH (setting, settings) {
         if (dcg_options_set(invocation->settings, setting->name, setting->value, &error) !=

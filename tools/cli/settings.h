@@ -3,6 +3,8 @@
 
 #include "tools/cli/command.h"
 
+#define LEVEL_KEY "execution.profiling_level"
+
 // Like all that the tools create, these are destroyed with the invocation's arena.
 void read_settings(Invocation *invocation);
 dcg_context *open_context(const Invocation *invocation);

@@ -375,8 +375,8 @@ static void shape_random_inputs(Compilation *compilation, const Arguments *argum
 }
 
 static void interpret(const Invocation *invocation) {
-    if (flag_given(invocation, FLAG_WINDOW)) {
-        fail_usage("the reference device does not take --window");
+    if (flag_given(invocation, FLAG_WINDOW) || flag_given(invocation, FLAG_TRACE)) {
+        fail_usage("the reference device takes neither --window nor --trace");
     }
     Compilation *compilation = start_compilation(invocation);
     Arguments arguments = read_source_arguments(compilation);

@@ -7,6 +7,7 @@
 #include "tools/cli/console.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/tensors.h"
+#include "tools/cli/trace.h"
 
 #include <dcg/prefetch.h>
 #include <inttypes.h>
@@ -189,6 +190,11 @@ static void feed_sinks(const Stream *stream, bool is_last) {
 static void close_sinks(const Stream *stream) {
     FOR_EACH (sink, stream->sinks) {
         require_written(!sink->path || fclose(sink->file) == 0, sink->path);
+    }
+    FOR_EACH (output, stream->arguments->outputs) {
+        if (output->write == write_trace) {
+            write_output_files(stream->arena, &(OutputFiles){output, 1, 1});
+        }
     }
     publish_outputs();
     FOR_EACH (sink, stream->sinks) {

@@ -3,6 +3,8 @@
 
 #include "formats/json.h"
 #include "tools/cli/console.h"
+#include "tools/cli/profile.h"
+#include "tools/cli/recorder.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -37,25 +39,28 @@ static int compare_times(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static Times measure(Arena *arena, const dcg_graph *graph, const Arguments *arguments) {
+static Times measure(const Invocation *invocation, const dcg_graph *graph,
+                     const Arguments *arguments) {
+    restart_recorder(invocation->recorder);
     double spent = 0;
     while (spent < WARM_UP_MS) {
         spent += run_ms(graph, arguments);
     }
+    restart_recorder(invocation->recorder);
     Times times = {0};
     spent = 0;
     while (spent < MEASURE_MS || times.count < LEAST_RUNS) {
-        PUSH(arena, times, run_ms(graph, arguments));
+        PUSH(invocation->arena, times, run_ms(graph, arguments));
         spent += LAST(times);
     }
     qsort(times.items, (size_t)times.count, sizeof *times.items, compare_times);
     return times;
 }
 
-void time_graph(const Invocation *invocation, const dcg_module *module, const dcg_graph *graph,
-                const Arguments *arguments) {
+void time_graph(const Invocation *invocation, const dcg_context *context, const dcg_module *module,
+                const dcg_graph *graph, const Arguments *arguments) {
     Arena *arena = invocation->arena;
-    Times times = measure(arena, graph, arguments);
+    Times times = measure(invocation, graph, arguments);
     double median = (times.items[(times.count - 1) / 2] + times.items[times.count / 2]) / 2;
     const dcg_module_info *info = dcg_module_describe(module);
     int threads = info->device->threads;
@@ -66,6 +71,7 @@ void time_graph(const Invocation *invocation, const dcg_module *module, const dc
                 info->variant->name,
                 threads > 0 ? plural_text(arena, (size_t)threads, "thread", "threads")
                             : info->device->device_name);
+        print_observations(invocation, context, graph);
         return;
     }
     json_t *result = json_in_arena(arena, json_object());
@@ -77,5 +83,8 @@ void time_graph(const Invocation *invocation, const dcg_module *module, const dc
     json_put(arena, result, "device_name", json_text(arena, info->device->device_name));
     json_put(arena, result, "variant", json_text(arena, info->variant->name));
     json_put(arena, result, "threads", threads > 0 ? json_integer(threads) : json_null());
+    if (json_object_update(result, observations_json(invocation, context, graph)) != 0) {
+        arena_exhausted(arena);
+    }
     fputs(json_to_text(arena, result), stream_for_text(arguments));
 }

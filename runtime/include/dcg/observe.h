@@ -19,7 +19,7 @@ typedef enum dcg_event_kind {
     DCG_EVENT_DISPATCH = 2,  // from `detailed` on; named after the tensors that it writes
     DCG_EVENT_HOST_CALL = 3, // from `detailed` on; named after the extern kernel
     DCG_EVENT_TRANSFER = 4,  // from `comprehensive` on; "upload" or "download"
-    DCG_EVENT_PREFETCH = 5,  // from `comprehensive` on
+    DCG_EVENT_PREFETCH = 5,  // from `comprehensive` on; "from a file" or "to the device"
 } dcg_event_kind;
 
 // Something that has ended. It may gain fields at the end.
