@@ -6,6 +6,9 @@
 // What a loop whose end data decide counts as: a row of a sparse matrix, or a search.
 enum { UNKNOWN_COUNT = 32 };
 
+// A shorter kernel gains little from more cores than the record has.
+enum { LONG_KERNEL_NS = 100000 };
+
 int native_lanes(const Target *target) {
     return target_has_groups(target) ? target->group_threads
                                      : target->vector_bytes / type_bytes(TYPE_F32);
@@ -105,6 +108,20 @@ double memory_ns(const Target *target, Work work) {
 // little.
 double dispatch_ns(const Target *target, Work work) {
     return target->dispatch_ns + hypot(arithmetic_ns(target, work), memory_ns(target, work));
+}
+
+// A CPU variant stands for machines with any number of cores, where a long kernel of few tasks
+// leaves some idle. So such a kernel is held to take one more round of tasks.
+double idle_ns(const Target *target, Work work) {
+    double time = dispatch_ns(target, work);
+    if (target_has_groups(target) || time < LONG_KERNEL_NS) {
+        return 0;
+    }
+    return time * target->cores / fmax(work.tasks, target->cores);
+}
+
+double round_trip_ns(const Target *target, double bytes) {
+    return bytes > (double)target->cache_bytes ? 2 * bytes / target->memory_bytes_per_ns : 0;
 }
 
 double one_core_ns(const Target *target, Work work) {

@@ -36,5 +36,11 @@ double one_core_ns(const Target *target, Work work);
 // hints.
 const Poly *one_core_ns_in_sizes(Ir *ir, const Target *target, const Nest *nest, Work work);
 
+// What a dispatch may lose on a machine with more cores than it has tasks.
+double idle_ns(const Target *target, Work work);
+
+// To store this much in one dispatch and load it in another; 0 if it stays in a cache.
+double round_trip_ns(const Target *target, double bytes);
+
 // The least that any plan could take for this much work.
 double floor_ns(const Target *target, double bytes, double operations);

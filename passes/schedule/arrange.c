@@ -14,8 +14,6 @@ enum {
     FEWEST_STEPS_FOR_BLOCKS = 1 << 14,
     // Only this many of the grid's last indices are tried.
     MOST_INDICES_TRIED = 3,
-    // A shorter kernel gains little from more cores than the record has.
-    LONG_KERNEL_NS = 100000,
 };
 
 // Blocks cost code and compile time, so they have to save this share of the arithmetic. So does
@@ -109,16 +107,6 @@ static bool find_best(const Estimator *estimator, Arena *arena, const Nest *nest
         consider_runs(estimator, arena, nest, best);
     }
     return true;
-}
-
-// A CPU variant stands for machines with any number of cores, where a long kernel of few tasks
-// leaves some idle. So such a kernel is held to take one more round of tasks.
-static double idle_ns(const Target *target, Work work) {
-    double time = dispatch_ns(target, work);
-    if (target_has_groups(target) || time < LONG_KERNEL_NS) {
-        return 0;
-    }
-    return time * target->cores / fmax(work.tasks, target->cores);
 }
 
 double arranged_ns(const Estimator *estimator, Arena *arena, const Nest *nest) {

@@ -34,17 +34,6 @@ static bool can_unroll(Arena *arena, const Sweep *sweep, int copies) {
     return copies > 1 && sweep_exprs(arena, sweep).count * copies <= LARGEST_BLOCK;
 }
 
-void bind_position(Substitution *substitution, const SymbolList *indices, const Poly *position) {
-    Ir *ir = substitution->ir;
-    for (int i = indices->count - 1; i >= 0; i--) {
-        const Poly *extent = indices->items[i]->extent;
-        const Poly *own =
-            indices->count == 1 ? position : poly_apply(ir, OP_MODULO, position, extent);
-        substitution_bind(substitution, indices->items[i], expr_poly(ir, own));
-        position = poly_apply(ir, OP_DIVIDE, position, extent);
-    }
-}
-
 static SymbolList with_block_for(Arena *arena, const SymbolList *indices, const SymbolList *rows,
                                  const Symbol *block) {
     SymbolList result = {0};
@@ -65,8 +54,8 @@ static void copy_stages(Ir *ir, Sweep *sweep, const SymbolList *rows, const Poly
     Sweep unrolled = {.indices = sweep->indices};
     for (int copy = 0; copy < copies; copy++) {
         Substitution substitution = {.ir = ir};
-        bind_position(&substitution, rows,
-                      poly_apply(ir, OP_MIN, poly_offset(ir, first, copy), last));
+        substitution_bind_point(&substitution, rows,
+                                poly_apply(ir, OP_MIN, poly_offset(ir, first, copy), last));
         FOR_EACH (original, sweep->stages) {
             Stage stage = *original;
             stage.is_copy = copy > 0;

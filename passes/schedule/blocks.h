@@ -19,9 +19,6 @@ bool unroll_grid(Ir *ir, const Nest *nest, const Symbol *index, Nest *unrolled);
 // False if no sweep has rows.
 bool form_panel(const Estimator *estimator, const Nest *nest, const Symbol *lane, Nest *panel);
 
-// Binds the indices to a position among all their points, in row-major order.
-void bind_position(Substitution *substitution, const SymbolList *indices, const Poly *position);
-
 // Appends to `panel` the sweeps that pack for this one, and has this one read what they wrote.
 void pack_operands(Ir *ir, Nest *panel, Sweep *sweep, const Symbol *block);
 

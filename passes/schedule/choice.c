@@ -16,6 +16,9 @@ enum { NEARBY_NESTS = 2 };
 // A GPU thread that makes more passes than this takes far longer than the dispatch that it saves.
 enum { MOST_SERIAL_PASSES = 1024 };
 
+// A loop down this many rows meets more streams of memory than a CPU follows.
+enum { MANY_ROWS = 32 };
+
 // A draft that reads the node, and its time if the node were inlined.
 typedef struct {
     Draft *draft;
@@ -124,6 +127,18 @@ static bool leaves_long_serial_loops(Context *context, const Nest *joined) {
     return false;
 }
 
+// A table that serves many rows would draw their loops inside its own. That saves only a dispatch,
+// and has a CPU go down the columns of everything else, which the estimate does not see.
+static bool turns_rows_into_columns(const Chooser *chooser, const Nest *nest, const Nest *joined) {
+    const Node *node = chooser->candidate->node;
+    if (target_has_groups(chooser->estimator->target) || node->value->has_loop ||
+        joined->grid.count == 0 || LAST(joined->grid) != LAST(nest->grid)) {
+        return false;
+    }
+    return expected_points(&node->indices) * MANY_ROWS <= expected_points(&nest->grid) &&
+           joined->grid.count < nest->grid.count;
+}
+
 // Merging nodes that have nothing to do with each other saves only a dispatch. That is not worth
 // any parallelism that larger sizes than the hints would need.
 static bool risks_parallelism(const Chooser *chooser, const Draft *draft, const Nest *joined) {
@@ -145,7 +160,6 @@ static bool risks_parallelism(const Chooser *chooser, const Draft *draft, const 
 // they are one kernel. Its turn comes too late to ask for that, so its storing counts now.
 static double later_saving_ns(const Chooser *chooser, const Draft *draft) {
     Ir *ir = chooser->trial;
-    const Target *target = chooser->estimator->target;
     const Node *node = chooser->candidate->node;
     TensorList inputs = node_inputs(ir, node);
     double bytes = 0;
@@ -156,16 +170,15 @@ static double later_saving_ns(const Chooser *chooser, const Draft *draft) {
             bytes += fmax(poly_estimate(tensor_bytes(ir, *input)), 0);
         }
     }
-    return bytes > (double)target->cache_bytes
-               ? draft->nest.runs * 2 * bytes / target->memory_bytes_per_ns
-               : 0;
+    return draft->nest.runs * round_trip_ns(chooser->estimator->target, bytes);
 }
 
 static void try_joining(const Chooser *chooser, Draft *draft, Staging *best) {
     for (Joining how = 0; draft && how < JOINING_COUNT; how++) {
         Nest joined;
         if (!nest_joined(chooser->trial, chooser->candidate, draft, how, &joined) ||
-            risks_parallelism(chooser, draft, &joined)) {
+            risks_parallelism(chooser, draft, &joined) ||
+            turns_rows_into_columns(chooser, &draft->nest, &joined)) {
             continue;
         }
         double time_ns = total_ns(chooser, &joined);

@@ -45,7 +45,8 @@ static void fetch_for(Context *context, Nest *nest, const Sweep *pack, Sweep *fe
     for (int line = 0; line < (int)share; line++) {
         Substitution ahead = {.ir = ir};
         substitution_bind(&ahead, nest->spread_index, expr_poly(ir, next));
-        bind_position(&ahead, &depth, poly_offset(ir, poly_scale(ir, block, (int64_t)share), line));
+        substitution_bind_point(&ahead, &depth,
+                                poly_offset(ir, poly_scale(ir, block, (int64_t)share), line));
         FOR_EACH (read, exprs) {
             if ((*read)->op == OP_READ && runs_along_lanes(context, nest, *read)) {
                 PUSH(ir->arena, fetcher->prefetches, expr_substitute(&ahead, *read));

@@ -73,3 +73,11 @@ def test_reducer_prefetches_the_rows_that_data_choose(emit, bag):
         y[b, d] = sum[l](table[ids[b, l], d])
     }}"""
     assert "prefetch @table" in emit("kernels", source)
+
+
+def test_table_does_not_draw_its_readers_rows_into_its_own_loop(report):
+    source = """graph g(x: f32[H, W], n: dim) -> (y: f32[H, n]) {
+        at[j < n] = j * W
+        y[i, j] = x.clamp[i, at[j] / n]
+    }"""
+    assert report(source)["kernels"][-1]["schedule"].startswith("tasks over i")
