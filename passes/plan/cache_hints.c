@@ -10,7 +10,12 @@
 
 #include <math.h>
 
-enum { PAGE_BYTES = 4096 }; // at whose ends the hardware stops prefetching
+enum {
+    // The hardware prefetches within a page, so a loop down longer rows than that gets no help.
+    PAGE_BYTES = 4096,
+    // Few enough that rows which fall in the same sets of a cache do not push each other out.
+    ROWS_AHEAD = 8,
+};
 
 // Arithmetic that takes this share of the time that memory does is long enough to hold up loads.
 static const double BUSY_SHARE = 1.0 / 3;
@@ -146,50 +151,61 @@ static bool is_cold_run(Context *context, const Nest *nest, const Sweep *sweep, 
            access_pattern(ir, offset, along, symbols_only(ir, along)) == ACCESS_CONSECUTIVE;
 }
 
-// How many lanes ahead a cold run is to be fetched, or -1 to leave it to the hardware.
-static int lanes_ahead(Context *context, const Nest *nest, const Sweep *sweep, const Expr *read) {
+static void fetch_ahead(Context *context, Sweep *sweep, const Expr *access, const Symbol *index,
+                        int steps) {
+    Ir *ir = context->ir;
+    const Poly *ahead = poly_offset(ir, poly_symbol(ir, index), steps);
+    PUSH(ir->arena, sweep->prefetches, expr_replace(ir, access, index, expr_poly(ir, ahead)));
+    context->counts[DID_PREFETCHED]++;
+}
+
+// A long body keeps the core from running ahead to its next loads. A short one is bound by memory,
+// and hints only get in its way.
+static bool is_busy_stream(const Context *context, const Nest *nest) {
     const Target *target = context->target;
-    // What a block adds to its sums, and the lines that it stores to, arrive while they are made.
-    if (nest->is_panel) {
-        return sweep->stages.items[0].value->has_loop && !sweep->is_packing ? 0 : -1;
+    return nest_is_pointwise(nest) && outgrows_caches(context, nest->work.bytes) &&
+           arithmetic_ns(target, nest->work) >= BUSY_SHARE * memory_ns(target, nest->work);
+}
+
+// What a sweep reads, and what it stores through the caches.
+static ExprList cold_runs(Context *context, const Nest *nest, const Sweep *sweep,
+                          const Storage *storage) {
+    Arena *arena = context->ir->arena;
+    ExprList accesses = sweep_exprs(arena, sweep);
+    FOR_EACH (stage, sweep->stages) {
+        if (!stage->is_streamed) {
+            PUSH(arena, accesses, stage->element);
+        }
     }
-    if (!outgrows_caches(context, nest->work.bytes)) {
-        return -1;
+    ExprList runs = {0};
+    FOR_EACH (access, accesses) {
+        if (is_cold_run(context, nest, sweep, *access, storage)) {
+            PUSH(arena, runs, *access);
+        }
     }
-    // A loop down columns meets more pages than the hardware follows.
-    SymbolList inner = inner_indices(context->ir->arena, nest, sweep);
-    if (inner.count > 0) {
-        bool changes_page = bytes_per_step(context->ir, read, LAST(inner)) >= PAGE_BYTES;
-        return changes_page ? nest_lanes(nest, nest->spread_index) : -1;
-    }
-    // A long body keeps the core from running ahead to its next loads. A short one is bound by
-    // memory, and hints only get in its way.
-    bool is_long = arithmetic_ns(target, nest->work) >= BUSY_SHARE * memory_ns(target, nest->work);
-    return is_long && nest_is_pointwise(nest) ? BYTES_AHEAD / type_bytes(read->type) : -1;
+    return runs;
 }
 
 static void prefetch_along_lanes(Context *context, const Nest *nest, Sweep *sweep,
                                  const Storage *storage) {
     Ir *ir = context->ir;
-    const Symbol *along = nest->spread_index;
-    ExprList exprs = sweep_exprs(ir->arena, sweep);
-    FOR_EACH (stage, sweep->stages) {
-        if (nest->is_panel && !stage->is_streamed) {
-            PUSH(ir->arena, exprs, stage->element);
-        }
-    }
-    Map fetched = {0};
-    FOR_EACH (read, exprs) {
-        int lanes = is_cold_run(context, nest, sweep, *read, storage)
-                        ? lanes_ahead(context, nest, sweep, *read)
-                        : -1;
-        // One read of each tensor leads the way for its neighbours, but a block's are in many rows.
-        if (lanes == 0 || (lanes > 0 && !map_get(&fetched, (*read)->tensor))) {
-            map_put(ir->arena, &fetched, (*read)->tensor, *read);
-            const Poly *ahead = poly_offset(ir, poly_symbol(ir, along), lanes);
-            PUSH(ir->arena, sweep->prefetches,
-                 expr_replace(ir, *read, along, expr_poly(ir, ahead)));
-            context->counts[DID_PREFETCHED]++;
+    SymbolList inner = inner_indices(ir->arena, nest, sweep);
+    const Symbol *down = inner.count > 0 && !nest->is_panel ? LAST(inner) : NULL;
+    bool is_block = nest->is_panel && !sweep->is_packing && sweep->stages.items[0].value->has_loop;
+    Map fetched = {0}; // one access to each tensor leads the way for its neighbours
+    ExprList runs = cold_runs(context, nest, sweep, storage);
+    FOR_EACH (run, runs) {
+        bool leads = !map_get(&fetched, (*run)->tensor);
+        map_put(ir->arena, &fetched, (*run)->tensor, *run);
+        if (is_block) {
+            // What it adds to its sums, and the lines that it stores to, arrive while they are
+            // made.
+            fetch_ahead(context, sweep, *run, nest->spread_index, 0);
+        } else if (leads && down && bytes_per_step(ir, *run, down) >= PAGE_BYTES) {
+            fetch_ahead(context, sweep, *run, down, ROWS_AHEAD);
+        } else if (leads && is_busy_stream(context, nest)) {
+            fetch_ahead(context, sweep, *run, nest->spread_index,
+                        BYTES_AHEAD / type_bytes((*run)->type));
         }
     }
 }

@@ -1,5 +1,5 @@
 // A tile's first sweep waits for many short runs of memory, and the others leave memory idle. So
-// one of those fetches what the first will read of the next tile.
+// one of those fetches what the first will read of the next tile, and one this tile's results.
 #include "passes/plan/cache_hints.h"
 
 #include "passes/schedule/access.h"
@@ -20,19 +20,21 @@ static const Symbol *counterpart(const Nest *nest, const Sweep *fetcher, const S
     return NULL;
 }
 
-// From the first sweep's indices to the fetcher's, a tile later. False if they do not correspond.
-static bool bind_next_tile(Substitution *ahead, const Nest *nest, const Sweep *fetcher) {
+// From a sweep's indices to the fetcher's, some tiles later. False if they do not correspond.
+static bool bind_tile(Substitution *ahead, const Nest *nest, const Sweep *sweep,
+                      const Sweep *fetcher, int tiles) {
     Ir *ir = ahead->ir;
     const Symbol *fastest = LAST(nest->grid);
-    substitution_bind(ahead, fastest, expr_poly(ir, poly_offset(ir, poly_symbol(ir, fastest), 1)));
-    SymbolList inner = inner_indices(ir->arena, nest, nest->sweeps.items[0]);
+    substitution_bind(ahead, fastest,
+                      expr_poly(ir, poly_offset(ir, poly_symbol(ir, fastest), tiles)));
+    SymbolList inner = inner_indices(ir->arena, nest, sweep);
     FOR_EACH (index, inner) {
         const Symbol *other = counterpart(nest, fetcher, *index);
         const Span *span = nest_span(nest, *index);
         if (!other) {
             return false;
         }
-        int64_t step = span && span->tile == fastest ? span->step : 0;
+        int64_t step = span && span->tile == fastest ? tiles * span->step : 0;
         substitution_bind(ahead, *index,
                           expr_poly(ir, poly_offset(ir, poly_symbol(ir, other), step)));
     }
@@ -91,10 +93,27 @@ static ExprList leading_reads(Context *context, const Sweep *sweep, const Storag
     return leading;
 }
 
+// The last sweep would wait for each line that it stores to.
+static void prefetch_results(Context *context, Nest *nest) {
+    const Sweep *last = LAST(nest->sweeps);
+    Sweep *fetcher = nest->sweeps.items[nest->sweeps.count - 2];
+    Substitution here = {.ir = context->ir};
+    if (!bind_tile(&here, nest, last, fetcher, 0)) {
+        return;
+    }
+    FOR_EACH (stage, last->stages) {
+        if (!stage->in_scratch) {
+            PUSH(context->ir->arena, fetcher->prefetches, expr_substitute(&here, stage->element));
+            context->counts[DID_PREFETCHED]++;
+        }
+    }
+}
+
 void prefetch_next_tile(Context *context, Nest *nest, const Storage *storage) {
+    prefetch_results(context, nest);
     Sweep *fetcher = nest->sweeps.items[nest->sweeps.count / 2];
     Substitution ahead = {.ir = context->ir};
-    if (!bind_next_tile(&ahead, nest, fetcher)) {
+    if (!bind_tile(&ahead, nest, nest->sweeps.items[0], fetcher, 1)) {
         return;
     }
     ExprList reads = leading_reads(context, nest->sweeps.items[0], storage);
