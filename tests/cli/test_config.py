@@ -39,6 +39,18 @@ def test_set_wins_over_files_and_a_later_file_over_an_earlier(shell):
     assert config(shell, "--set compute.threads=7 --config a.ini")["compute.threads"] == 7
 
 
+def test_a_file_may_have_capitals_and_comments(shell):
+    Path("a.ini").write_text(
+        "[Compute]\nEnable_Telemetry = TRUE\t# why\nkernel_cache_size = 1.5MiB ; why\n"
+        "[execution]\nmetrics_categories = Error, timing\n[prefetch]\nmaintenance_interval = 2 min\n"
+    )
+    shown = config(shell, "--config a.ini --set prefetch.preset=conservative")
+    assert shown["compute.enable_telemetry"] is True
+    assert shown["compute.kernel_cache_size"] == 3 << 19
+    assert shown["execution.metrics_categories"] == "timing,error"
+    assert (shown["prefetch.maintenance_interval"], shown["prefetch.prefetch_multiplier"]) == (120000, 1.5)
+
+
 def test_the_text_can_be_read_back(shell):
     flags = "--set compute.threads=3 --set compute.default_accelerator=vulkan:2"
     Path("saved.ini").write_text(shell.succeeds(f"dcg config {flags}"))

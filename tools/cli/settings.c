@@ -3,6 +3,7 @@
 
 #include "tools/cli/console.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <ini.h>
 #include <stdlib.h>
@@ -47,10 +48,28 @@ static char *next_line(char *line, int capacity, void *stream) {
     return character == EOF && length == 0 ? NULL : line;
 }
 
-static int apply_entry(void *user, const char *section, const char *name, const char *value) {
+static char *in_lower_case(char *text) {
+    for (char *letter = text; *letter; letter++) {
+        *letter = (char)tolower((unsigned char)*letter);
+    }
+    return text;
+}
+
+// As is usual in INI, case does not matter in keys and words, and a comment may begin with '#' too.
+// A number's unit keeps its case.
+static int apply_entry(void *user, const char *section, const char *name, const char *written) {
     Config *config = user;
+    Arena *arena = config->invocation->arena;
     const char *key =
-        arena_format(config->invocation->arena, "%s%s%s", section, section[0] ? "." : "", name);
+        in_lower_case(arena_format(arena, "%s%s%s", section, section[0] ? "." : "", name));
+    size_t length = strcspn(written, "#");
+    while (length > 0 && isspace((unsigned char)written[length - 1])) {
+        length--;
+    }
+    char *value = arena_string(arena, written, length);
+    if (!isdigit((unsigned char)value[0])) {
+        in_lower_case(value);
+    }
     dcg_error error;
     if (dcg_options_set(config->invocation->settings, key, value, &error) != DCG_OK) {
         fail("%s:%d: %s", config->path, config->line, error.message);
