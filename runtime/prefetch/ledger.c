@@ -24,17 +24,20 @@ static void remove_empty(Prefetcher *prefetcher) {
 
 // ---- Settling
 
-// A fetch stays one range. So if its middle is used, what was skipped before that is given up.
+// A fetch stays one range. So if its middle is used, what was skipped on the way is given up.
 static void use(dcg_prefetch_statistics *statistics, Fetch *fetch, Range used) {
     statistics->hit_bytes += asked_bytes(fetch, used.start, used.end);
-    if (used.end == fetch->range.end) {
+    bool goes_backward =
+        fetch->reason == FETCH_PREDICTED ? fetch->pattern->step < 0 : used.end == fetch->range.end;
+    if (goes_backward) {
+        statistics->wasted_bytes += asked_bytes(fetch, used.end, fetch->range.end);
         fetch->range.end = used.start;
         fetch->asked_end = lesser(fetch->asked_end, used.start);
-        return;
+    } else {
+        statistics->wasted_bytes += asked_bytes(fetch, fetch->range.start, used.start);
+        fetch->range.start = used.end;
+        fetch->asked_end = greater(fetch->asked_end, used.end);
     }
-    statistics->wasted_bytes += asked_bytes(fetch, fetch->range.start, used.start);
-    fetch->range.start = used.end;
-    fetch->asked_end = greater(fetch->asked_end, used.end);
 }
 
 uint64_t dcgrt_use_fetches(Prefetcher *prefetcher, Range access) {

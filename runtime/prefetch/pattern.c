@@ -45,8 +45,10 @@ Pattern *dcgrt_find_pattern(Prefetcher *prefetcher, uint64_t key) {
     if (pattern->key != key) {
         forget(prefetcher, pattern);
         int64_t first_step = (pattern - prefetcher->patterns) * remembered_steps(options);
-        *pattern = (Pattern){
-            .key = key, .steps = prefetcher->steps + first_step, .distance = options->multiplier};
+        *pattern = (Pattern){.key = key,
+                             .steps = prefetcher->steps + first_step,
+                             .class = ACCESS_UNKNOWN,
+                             .distance = options->multiplier};
     }
     pattern->last_used_ns = now;
     return pattern;

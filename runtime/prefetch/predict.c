@@ -10,6 +10,8 @@ enum {
     // More is asked for once this part of the distance is used, and not window by window: a small
     // request costs as much as a large one.
     REFILL_PARTS = 4,
+    // A disk reads a gap of this many bytes in less time than one more request takes.
+    SHORT_GAP_BYTES = 64 << 10,
 };
 
 // Where a series is going.
@@ -24,7 +26,7 @@ typedef struct {
 static Course course_of(const PrefetchOptions *options, Range access, int64_t step) {
     uint64_t bytes = range_bytes(access);
     uint64_t stride = step == 0 ? bytes : step < 0 ? -(uint64_t)step : (uint64_t)step;
-    bool is_dense = stride <= greater(bytes, options->least_bytes);
+    bool is_dense = stride <= greater(bytes + SHORT_GAP_BYTES, options->least_bytes);
     return (Course){access, step < 0, stride, is_dense, is_dense ? stride : bytes};
 }
 
@@ -97,22 +99,23 @@ static void tune_distance(const Prefetcher *prefetcher, Pattern *pattern, const 
     }
 }
 
-// Moves the pattern's lead on by an access. If that was not the predicted one, the lead is waste.
+// Takes an access into the pattern. If it was not the predicted one, the lead is waste.
 static void follow(Prefetcher *prefetcher, Pattern *pattern, Range access, bool is_asked_for) {
     const PrefetchOptions *options = prefetcher->options;
     int64_t step = dcgrt_record_access(options, pattern, access);
-    if (pattern->ahead == 0) {
-        return;
-    }
-    if (step == pattern->step) {
+    bool is_predicted = pattern->class < ACCESS_RANDOM && step == pattern->step;
+    if (pattern->ahead > 0 && is_predicted) {
         Course course = course_of(options, access, step);
         tune_distance(prefetcher, pattern, &course, is_asked_for);
         pattern->ahead -= lesser(pattern->ahead, course.unit);
-        return;
+    } else if (pattern->ahead > 0) {
+        dcgrt_give_up_fetches(prefetcher, pattern, true);
+        pattern->ahead = 0;
+        pattern->distance = (int64_t)greater(pattern->distance / 2, options->multiplier);
     }
-    dcgrt_give_up_fetches(prefetcher, pattern, true);
-    pattern->ahead = 0;
-    pattern->distance = (int64_t)greater(pattern->distance / 2, options->multiplier);
+    if (!is_predicted) { // else it only confirms the class
+        pattern->class = dcgrt_classify(options, pattern, &pattern->step);
+    }
 }
 
 Range dcgrt_observe(Prefetcher *prefetcher, uint64_t key, Range access, Range bounds) {
@@ -123,8 +126,7 @@ Range dcgrt_observe(Prefetcher *prefetcher, uint64_t key, Range access, Range bo
         return nothing;
     }
     follow(prefetcher, pattern, access, rest.start == rest.end);
-    int64_t step = 0;
-    AccessClass class = dcgrt_classify(prefetcher->options, pattern, &step);
+    AccessClass class = pattern->class;
     dcg_prefetch_statistics *statistics = &prefetcher->statistics;
     statistics->sequential_accesses += class == ACCESS_SEQUENTIAL;
     statistics->strided_accesses += class == ACCESS_STRIDED;
@@ -136,8 +138,7 @@ Range dcgrt_observe(Prefetcher *prefetcher, uint64_t key, Range access, Range bo
         pattern->rest--;
         return nothing;
     }
-    Course course = course_of(prefetcher->options, access, step);
-    pattern->step = step;
+    Course course = course_of(prefetcher->options, access, pattern->step);
     fetch_ahead(prefetcher, pattern, &course, bounds);
     return rest;
 }

@@ -37,6 +37,7 @@ typedef struct {
     // has 0, so that windows of any lengths can be sequential.
     int64_t *steps;
 
+    AccessClass class;
     int64_t step;     // that was predicted for the next access
     uint64_t ahead;   // the bytes of the coming accesses that have been seen to
     int64_t distance; // to keep ahead, in thousandths of a stride

@@ -67,10 +67,19 @@ static void small_rows_are_fetched_many_at_a_time(void **state) {
     assert_int_equal(statistics_of(f).hit_bytes, 637 * 64);
 }
 
+static void short_gaps_are_read_through_and_counted_as_waste(void **state) {
+    Fixture *f = *state;
+    for (int direction = -1; direction <= 1; direction += 2) {
+        START_PLAINLY(f);
+        read_windows(f, 32 * MIB, WINDOW / 4, direction * WINDOW, 9);
+        assert_account(f, 6 * WINDOW / 4, 18 * WINDOW / 4, 2 * WINDOW);
+    }
+}
+
 static void it_backs_off_from_random_access_and_counts_the_waste(void **state) {
     Fixture *f = *state;
     START_PLAINLY(f);
-    read_windows(f, 0, WINDOW, 2 * WINDOW, 5);
+    read_windows(f, 0, WINDOW, 4 * WINDOW, 5);
     read_randomly(f, 10);
     int looks = disk.looks;
     assert_account(f, 2 * WINDOW, all_fetched_bytes() - 2 * WINDOW, 0);
@@ -233,6 +242,7 @@ int main(void) {
         FIXTURE_TEST(windows_of_any_lengths_are_sequential),
         FIXTURE_TEST(backward_and_overlapping_windows_are_fetched_once),
         FIXTURE_TEST(small_rows_are_fetched_many_at_a_time),
+        FIXTURE_TEST(short_gaps_are_read_through_and_counted_as_waste),
         FIXTURE_TEST(it_backs_off_from_random_access_and_counts_the_waste),
         FIXTURE_TEST(data_in_memory_is_seldom_looked_at_until_it_turns_cold),
         FIXTURE_TEST(a_file_whose_state_is_hidden_is_fetched_while_the_disk_is_busy),
