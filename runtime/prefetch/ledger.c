@@ -2,6 +2,9 @@
 // queue and the account behind the statistics, so no byte can be asked for and not be counted.
 #include "runtime/prefetch/prefetcher.h"
 
+// The system reads up to about a MiB past the end of a stretch, which in this much is bearable.
+enum { LONG_STRETCH_BYTES = 2 << 20 };
+
 static Range overlap(Range a, Range b) {
     Range both = {a.device, greater(a.start, b.start), lesser(a.end, b.end)};
     return a.device == b.device && both.start < both.end ? both : (Range){0};
@@ -104,7 +107,7 @@ bool dcgrt_add_fetch(Prefetcher *prefetcher, Range range, Range bounds, const Pa
     range = overlap(range, bounds);
     if (range_bytes(range) > 0) {
         prefetcher->fetches[prefetcher->fetch_count++] =
-            (Fetch){range, range.start, pattern, reason};
+            (Fetch){range, range.start, pattern, reason, range_bytes(range) >= LONG_STRETCH_BYTES};
     }
     return true;
 }

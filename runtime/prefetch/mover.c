@@ -25,7 +25,7 @@ static void await_oldest(Prefetcher *prefetcher) {
     }
 }
 
-static void make_request(Prefetcher *prefetcher, Range request) {
+static void make_request(Prefetcher *prefetcher, Range request, bool is_long) {
     const PrefetchOptions *options = prefetcher->options;
     if (prefetcher->request_count - prefetcher->arrived_count == options->concurrency) {
         await_oldest(prefetcher);
@@ -37,7 +37,7 @@ static void make_request(Prefetcher *prefetcher, Range request) {
     if (request.device) {
         request.device->driver->prefetch(request.device, request.start, range_bytes(request));
     } else {
-        dcgrt_request_pages(request);
+        dcgrt_request_pages(request, is_long);
     }
     *place_in_flight(prefetcher, prefetcher->request_count++) = request;
     if (options->is_synchronous) {
@@ -53,10 +53,11 @@ static void make_all_requests(Prefetcher *prefetcher) {
         pthread_mutex_lock(&prefetcher->lock);
         Fetch *fetch = prefetcher->is_stopping ? NULL : dcgrt_next_fetch(prefetcher);
         is_done = !fetch;
+        bool is_long = fetch && fetch->is_long;
         Range request = fetch ? dcgrt_take_request(prefetcher, fetch) : (Range){0};
         pthread_mutex_unlock(&prefetcher->lock);
         if (!is_done) {
-            make_request(prefetcher, request);
+            make_request(prefetcher, request, is_long);
         }
         pthread_mutex_unlock(&prefetcher->mover_lock);
     }

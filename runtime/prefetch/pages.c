@@ -26,22 +26,34 @@ PageState dcgrt_page_state(uint64_t address) {
     return state & 1 ? PAGE_IN_MEMORY : PAGE_ON_DISK;
 }
 
-void dcgrt_request_pages(Range range) {
+// The kernel takes the faults that reading the pages would, and gives an error for a bad one. Gives
+// false also where the system has no such call.
+static bool populate(Range range) {
+#ifdef MADV_POPULATE_READ
+    uint64_t start = page_start(range.start);
+    return madvise(as_pointer(start), range.end - start, MADV_POPULATE_READ) == 0;
+#else
+    (void)range;
+    return false;
+#endif
+}
+
+// MADV_WILLNEED reads no more than it is told to, but into small pages, and so more slowly than
+// the read-ahead that faults set off.
+void dcgrt_request_pages(Range range, bool is_long) {
+    if (is_long && populate(range)) {
+        return;
+    }
     for (uint64_t start = page_start(range.start); start < range.end; start += ADVICE_BYTES) {
         madvise(as_pointer(start), lesser(range.end - start, ADVICE_BYTES), MADV_WILLNEED);
     }
 }
 
-// Where the system has no way to wait but to touch the pages, a request counts as over when made.
+// Where the system has no way to wait, a request counts as over once it is made.
 void dcgrt_await_pages(Range range) {
-#ifdef MADV_POPULATE_READ
     if (dcgrt_page_state(range.end - 1) == PAGE_ON_DISK) {
-        uint64_t start = page_start(range.start);
-        madvise(as_pointer(start), range.end - start, MADV_POPULATE_READ);
+        populate(range);
     }
-#else
-    (void)range;
-#endif
 }
 
 int64_t dcgrt_disk_reads(void) {

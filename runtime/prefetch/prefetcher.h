@@ -56,6 +56,7 @@ typedef struct {
     uint64_t asked_end;     // what is before this has been asked for
     const Pattern *pattern; // null if it is planned
     FetchReason reason;
+    bool is_long; // it was, when it was added: see dcgrt_request_pages
 } Fetch;
 
 struct Prefetcher {
@@ -142,7 +143,8 @@ void dcgrt_unlock_and_fetch(Prefetcher *prefetcher);
 typedef enum { PAGE_UNMAPPED, PAGE_ON_DISK, PAGE_IN_MEMORY } PageState;
 
 PageState dcgrt_page_state(uint64_t address);
-void dcgrt_request_pages(Range range);
+// A part of a long stretch is left to the system's read-ahead, and has arrived on return.
+void dcgrt_request_pages(Range range, bool is_long);
 void dcgrt_await_pages(Range range);
 // It is above 0, and rises whenever the process has something read from a disk.
 int64_t dcgrt_disk_reads(void);

@@ -57,11 +57,10 @@ int madvise(void *address, size_t bytes, int advice) {
     if (first < 0) {
         return (int)syscall(SYS_madvise, address, bytes, advice);
     }
-    if (advice == MADV_WILLNEED) {
+    if (advice == MADV_WILLNEED || disk.blocks[first] == BLOCK_ON_DISK) {
         note_request(first);
-    } else {
-        disk.in_flight--;
     }
+    disk.in_flight -= advice != MADV_WILLNEED;
     int64_t end = first + (int64_t)((bytes + BLOCK_BYTES - 1) / BLOCK_BYTES);
     for (int64_t block = first; block < end && block < FILE_BLOCKS; block++) {
         disk.reads += disk.blocks[block] == BLOCK_ON_DISK;

@@ -55,8 +55,8 @@ static void max_concurrent_prefetches(void **state) {
     for (size_t i = 0; i < sizeof MOST / sizeof *MOST; i++) {
         START(f, SETTINGS[i][0], SETTINGS[i][1], "prefetch.max_prefetch_size", "64KiB");
         disk.is_slow = true;
-        hint(f, DCG_HINT_SOON, 0, 4 * MIB);
-        assert_int_equal(all_fetched_bytes(), 4 * MIB);
+        hint(f, DCG_HINT_SOON, 0, 24 * WINDOW);
+        assert_int_equal(all_fetched_bytes(), 24 * WINDOW);
         assert_int_equal(disk.most_in_flight, MOST[i]);
     }
 }

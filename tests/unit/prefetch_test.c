@@ -185,6 +185,16 @@ static void hints_that_are_never_used_make_way_as_waste(void **state) {
     assert_account(f, WINDOW / 4, 10 * WINDOW, MAX_FETCHES * WINDOW - WINDOW / 4);
 }
 
+static void only_a_long_stretch_is_left_to_read_ahead(void **state) {
+    Fixture *f = *state;
+    START_PLAINLY(f);
+    disk.is_slow = true;
+    hint(f, DCG_HINT_SOON, 0, MIB);
+    hint(f, DCG_HINT_SOON, 8 * MIB, 4 * MIB);
+    assert_int_equal(disk.blocks[0], BLOCK_ASKED_FOR);
+    assert_int_equal(disk.blocks[8 * MIB / BLOCK_BYTES], BLOCK_IN_MEMORY);
+}
+
 static void a_bad_hint_is_refused(void **state) {
     Fixture *f = *state;
     float x[4] = {0};
@@ -251,6 +261,7 @@ int main(void) {
         FIXTURE_TEST(the_plan_spares_a_table_that_is_only_looked_up),
         FIXTURE_TEST(nothing_is_predicted_outside_the_tensor),
         FIXTURE_TEST(hints_that_are_never_used_make_way_as_waste),
+        FIXTURE_TEST(only_a_long_stretch_is_left_to_read_ahead),
         FIXTURE_TEST(a_bad_hint_is_refused),
         FIXTURE_TEST(threads_may_unmap_what_is_being_fetched),
     };
