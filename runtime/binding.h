@@ -42,6 +42,7 @@ typedef struct Binding {
     dcg_tensor *host_arguments;
     uint32_t *held_before_loop; // by swap: what its `current` held when its loop began
     struct Tape *tape;          // of host calls, during a run that is cross-checked
+    bool has_hidden_nan; // in debug mode: this run has made one in a tensor of the compiler's own
 } Binding;
 
 // An idle binding of the graph, or a new one.

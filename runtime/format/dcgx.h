@@ -219,7 +219,7 @@ typedef struct {
     SizeIndex scratch_bytes;
     SizeIndex work_ns;
 
-    StringOffset name;  // the tensors that it writes
+    StringOffset name;  // the tensors that it writes, in order, with ", " between them
     StringOffset lines; // all that it stands for, such as "blur.dcg:3, 4, lib.dcg:9"; may be empty
     PlaceRecord place;  // the last of those
 } DispatchRecord;

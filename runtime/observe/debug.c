@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     Binding *binding;
     const char *kind; // the words before its name
-    StringOffset name;
+    const char *name;
+    int name_length; // at most
     PlaceRecord place;
 } Suspect;
 
@@ -66,7 +67,7 @@ static dcg_status accuse(const Suspect *suspect, const char *deed, int64_t numbe
                          const char *lines, dcg_error *error) {
     const Records *plan = &suspect->binding->graph->plan;
     dcgrt_begin_report(error, DCG_ERROR_DEBUG, plan, suspect->place);
-    dcgrt_append(error, "%s '%s' %s", suspect->kind, string_at(plan, suspect->name), deed);
+    dcgrt_append(error, "%s '%.*s' %s", suspect->kind, suspect->name_length, suspect->name, deed);
     if (number >= 0) {
         dcgrt_append(error, " at element %" PRId64, number);
     }
@@ -137,6 +138,7 @@ static dcg_status debug_argument(Binding *binding, uint32_t buffer, dcg_error *e
 
 dcg_status dcgrt_debug_arguments(Binding *binding, dcg_error *error) {
     TRY(dcgrt_finish(binding->queue, error));
+    binding->has_hidden_nan = false;
     const Records *plan = &binding->graph->plan;
     for (uint32_t buffer = 0; buffer < plan->buffers.count; buffer++) {
         if (plan->buffers.items[buffer].kind == DCGX_BUFFER_PARAMETER) {
@@ -148,10 +150,26 @@ dcg_status dcgrt_debug_arguments(Binding *binding, dcg_error *error) {
 
 // ---- Dispatches and host calls. One that is given a NaN only passes it on.
 
+// The compiler names its own tensors with a dot. Some are guesses, such as a scan's products over a
+// chunk, which it discards if they overflow. So a new NaN counts only once it leaves them.
+static bool is_compilers(const Records *plan, uint32_t buffer) {
+    const BufferRecord *record = &plan->buffers.items[buffer];
+    return record->kind == DCGX_BUFFER_TEMPORARY &&
+           strchr(string_at(plan, record->tensor.name), '.');
+}
+
+// A dispatch's name lists the tensors that it writes. This takes the next from the suspect's.
+static void name_next_tensor(Suspect *suspect) {
+    const char *name = suspect->name + suspect->name_length;
+    suspect->name = name + strspn(name, ", ");
+    suspect->name_length = (int)strcspn(suspect->name, ",");
+}
+
 dcg_status dcgrt_debug_dispatch(Binding *binding, const DispatchRecord *dispatch, bool is_after,
                                 Precedent *precedent, dcg_error *error) {
     const Records *plan = &binding->graph->plan;
-    Suspect suspect = {binding, "the dispatch of", dispatch->name, dispatch->place};
+    Suspect suspect = {binding, "the dispatch of", string_at(plan, dispatch->name), 0,
+                       dispatch->place};
     for (uint32_t i = 0; i < dispatch->buffers.count; i++) {
         const OperandRecord *operand = &plan->operands.items[dispatch->buffers.first + i];
         if (is_after && !operand->is_written) {
@@ -159,15 +177,19 @@ dcg_status dcgrt_debug_dispatch(Binding *binding, const DispatchRecord *dispatch
         }
         Findings found;
         TRY(examine_buffer(binding, operand->index, &found, error));
+        bool is_hidden = is_compilers(plan, operand->index);
         if (!is_after) {
-            precedent->has_nan |= found.nan >= 0;
+            precedent->has_nan |= found.nan >= 0 && !(is_hidden && binding->has_hidden_nan);
             continue;
         }
+        name_next_tensor(&suspect);
         TRY(check_guards(&suspect, operand->index, error));
-        if (found.nan >= 0 && !precedent->has_nan) {
+        bool is_new = found.nan >= 0 && !precedent->has_nan;
+        if (is_new && !is_hidden) {
             return accuse(&suspect, "made a NaN", found.nan, string_at(plan, dispatch->lines),
                           error);
         }
+        binding->has_hidden_nan |= is_new;
     }
     return DCG_OK;
 }
@@ -196,7 +218,8 @@ static dcg_status check_host_result(const Suspect *suspect, Findings found,
 dcg_status dcgrt_debug_host_call(Binding *binding, const StepRecord *step, bool is_after,
                                  Precedent *precedent, dcg_error *error) {
     const Records *plan = &binding->graph->plan;
-    Suspect suspect = {binding, "host function", plan->externs.items[step->callee].name,
+    Suspect suspect = {binding, "host function",
+                       string_at(plan, plan->externs.items[step->callee].name), DCG_MESSAGE_SIZE,
                        step->place};
     uint64_t fingerprint = 0;
     for (uint32_t i = step->items.first; i < step->items.first + step->items.count; i++) {

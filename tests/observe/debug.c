@@ -77,6 +77,38 @@ void a_nan_in_a_later_pass_is_found(void **state) {
     assert_fails(f, RUN(f, dcg_tensor_f32(u, 2), dcg_dim(3)), DCG_ERROR_DEBUG, "test.dcg:3");
 }
 
+void the_result_with_the_nan_is_named(void **state) {
+    Fixture *f = *state;
+    OPEN(f,
+         "graph f(x: f32[4]) -> (a: f32[4], b: f32[4], c: f32[4]) { a = x + 1; b = sqrt(a); c = "
+         "abs(a) }",
+         DEBUG_MODE, "true");
+    float y[3][4];
+    assert_fails(f,
+                 RUN(f, dcg_tensor_f32(((float[]){0, -2, 0, 0}), 4), dcg_tensor_f32(y[0], 4),
+                     dcg_tensor_f32(y[1], 4), dcg_tensor_f32(y[2], 4)),
+                 DCG_ERROR_DEBUG, "the dispatch of 'b' made a NaN at element 1");
+}
+
+// A long scan is cut into chunks, whose gains overflow here although no state does.
+void a_nan_that_the_compiler_discards_is_not_reported(void **state) {
+    enum { LENGTH = 30000 };
+    static float gains[LENGTH];
+    static float y[LENGTH];
+    Fixture *f = *state;
+    OPEN(f, "graph f(a: f32[30000]) -> (y: f32[30000]) { y[t] = scan[t](s = 1.0, a[t] * s - 1) }",
+         DEBUG_MODE, "true");
+    for (int i = 0; i < LENGTH; i++) {
+        gains[i] = 2;
+    }
+    assert_succeeds(f, RUN(f, dcg_tensor_f32(gains, LENGTH), dcg_tensor_f32(y, LENGTH)));
+    assert_true(y[LENGTH - 1] == 1);
+    gains[0] = 3;
+    gains[20000] = 0;
+    assert_fails(f, RUN(f, dcg_tensor_f32(gains, LENGTH), dcg_tensor_f32(y, LENGTH)),
+                 DCG_ERROR_DEBUG, "'y' made a NaN at element 20000");
+}
+
 void a_bad_bool_is_refused(void **state) {
     Fixture *f = *state;
     OPEN(f, "graph f(mask: bool[3]) -> (n: i32) { n = sum[i](i32(mask[i])) }", DEBUG_MODE, "true");

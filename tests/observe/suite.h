@@ -50,6 +50,8 @@ int64_t metric(const Fixture *f, const char *name);
     X(a_nan_of_each_type_is_found)                                                                 \
     X(a_nan_that_was_given_is_passed_on)                                                           \
     X(a_nan_in_a_later_pass_is_found)                                                              \
+    X(the_result_with_the_nan_is_named)                                                            \
+    X(a_nan_that_the_compiler_discards_is_not_reported)                                            \
     X(a_bad_bool_is_refused)                                                                       \
     X(a_host_function_is_held_to_its_contract)                                                     \
     X(guard_zones_catch_stray_writes)                                                              \
