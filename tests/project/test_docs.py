@@ -41,7 +41,13 @@ def test_an_example_compiles(source, tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
 
 
-C_PRELUDE = "#include <dcg/observe.h>\n#include <stdio.h>\n#include <string.h>\nvoid die(const char *);\n"
+C_FOLDERS = [
+    ROOT / "runtime/include",
+    ROOT / "compiler/include",
+    Path(os.environ["DCG"]).parents[1] / "examples/application.dcg_modules",
+]
+C_HEADERS = ["dcg/compiler.h", "dcg/observe.h", "filters.h", "stdio.h", "string.h"]
+C_PRELUDE = "".join(f"#include <{name}>\n" for name in C_HEADERS) + "void die(const char *);\n"
 C_CALLER = "void example(float *x, float *bias, float *y, int rows, int columns)"
 
 
@@ -49,7 +55,7 @@ C_CALLER = "void example(float *x, float *bias, float *y, int rows, int columns)
 def test_a_c_example_compiles(code):
     """A block is a function, or statements that use the names in C_CALLER."""
     source = C_PRELUDE + (code if code.startswith("static") else f"{C_CALLER} {{\n{code}}}")
-    words = ["cc", "-std=c17", "-Wall", "-Werror", "-fsyntax-only", "-I", ROOT / "runtime/include", "-xc", "-"]
+    words = ["cc", "-std=c17", "-Wall", "-Werror", "-fsyntax-only", *(f"-I{path}" for path in C_FOLDERS), "-xc", "-"]
     done = subprocess.run(words, input=source, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
 
