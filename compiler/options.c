@@ -101,6 +101,10 @@ dcg_status dcg_compiler_set_level(dcg_compiler_options *options, int level, dcg_
     return DCG_OK;
 }
 
+void dcg_compiler_allow_tf32(dcg_compiler_options *options, bool is_allowed) {
+    options->allows_tf32 = is_allowed;
+}
+
 dcg_status dcg_compiler_set_threads(dcg_compiler_options *options, int threads, dcg_error *error) {
     REFUSE_NULL(options, error, "set of options");
     if (threads < 0) {

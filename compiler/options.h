@@ -23,6 +23,7 @@ typedef struct {
 struct dcg_compiler_options {
     Arena arena;
     OptimizationLevel level;
+    bool allows_tf32;
     FrontendOptions frontend;
     bool in_colour;
     bool adds_checking_code;

@@ -134,6 +134,16 @@ static TargetList list_candidates(Arena *arena, const dcg_compiler_options *opti
     return candidates;
 }
 
+static const Target *with_liberties(Arena *arena, const dcg_compiler_options *options,
+                                    const Target *target) {
+    if (!options->allows_tf32 || !target->matrix_unit.has_tf32) {
+        return target;
+    }
+    Target *freer = arena_copy(arena, target, sizeof *target);
+    freer->matrix_unit.uses_tf32 = true;
+    return freer;
+}
+
 static TargetList choose_targets(const dcg_compiler_options *options, unsigned fallback,
                                  bool every_cpu, Diagnostics *diagnostics) {
     unsigned named = backends_of_named_targets(options);
@@ -157,7 +167,8 @@ static TargetList choose_targets(const dcg_compiler_options *options, unsigned f
         bool is_wanted = named & bit ? is_named(options, target)
                                      : is_default(target, options->platform, every_cpu);
         if (is_wanted && (backends & bit)) {
-            insert_newest_first(diagnostics->text.arena, &chosen, target);
+            Arena *arena = diagnostics->text.arena;
+            insert_newest_first(arena, &chosen, with_liberties(arena, options, target));
         }
     }
     return chosen;

@@ -84,8 +84,8 @@
 // following, which all of a subgroup reach together, and whose buffers are shared ones:
 //   MATRIX_LOAD offset            A factor, as ir/matrix.h describes.
 //   TRANSPOSED_LOAD offset
-//   MATRIX_PRODUCT left right sum The f32 matrix sum + left * right. Its terms are exact, but are
-//                                 added in the unit's own order, and with its own rounding.
+//   MATRIX_PRODUCT left right sum The f32 matrix sum + left * right. Its terms are exact unless
+//                                 the unit uses_tf32, but it adds and rounds them in its own way.
 //   MATRIX_STORE offset sum       Row by row, `bits` elements apart. That and the offset are
 //                                 multiples of MAX_ACCESS_BYTES, and the same for all the threads.
 #pragma once

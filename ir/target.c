@@ -41,7 +41,8 @@
 
 // From sm_80 on. Every such device allows a group 99 KiB, so code still runs on later families.
 #define TENSOR_CORES(rate, core_kib) \
-    .matrix_unit = {16, {[TYPE_F16] = true, [TYPE_BF16] = true}, true, rate}, \
+    .matrix_unit = {16, {[TYPE_F16] = true, [TYPE_BF16] = true}, .reads_by_places = true, \
+                    .has_tf32 = true, .terms_per_ns = (rate)}, \
     .has_background_copies = true, \
     .large_shared_bytes = 99 * KIB, .core_shared_bytes = (core_kib) * KIB
 
@@ -57,7 +58,8 @@
 // Matrices are multiplied by the ordinary lanes, which then need no other instructions. All are of
 // f32, as Metal does not say how it rounds a product of halves.
 #define SIMDGROUP_MATRICES(rate) \
-    .matrix_unit = {8, {[TYPE_F32] = true}, false, rate}, .core_shared_bytes = 60 * KIB
+    .matrix_unit = {8, {[TYPE_F32] = true}, .terms_per_ns = (rate)}, \
+    .core_shared_bytes = 60 * KIB
 
 // A CPU core counts as two vector operations a cycle at 3 GHz, and as moving one vector a cycle
 // through its cache, up to 32 bytes.
@@ -174,13 +176,13 @@ static const Target APPLE_M4 = {
 
 // The chips of the oldest iPhone and Apple TV that run dcg's MSL. They have the cores of an M1 and an M2.
 static const Target APPLE_A14 = {
-    ANY_APPLE, .name = "apple-a14", .family = "apple7",
+    ANY_APPLE, .name = "apple-a14", .family = "apple7", SIMDGROUP_MATRICES(164),
     .cores = 4, .memory_bytes_per_ns = 34, .core_memory_bytes_per_ns = 20,
     .core_cache_bytes_per_ns = 80, .core_operations_per_ns = 164,
 };
 
 static const Target APPLE_A15 = {
-    ANY_APPLE, .name = "apple-a15", .family = "apple8",
+    ANY_APPLE, .name = "apple-a15", .family = "apple8", SIMDGROUP_MATRICES(171),
     .cores = 5, .memory_bytes_per_ns = 34, .core_memory_bytes_per_ns = 20,
     .core_cache_bytes_per_ns = 86, .core_operations_per_ns = 171,
 };

@@ -10,8 +10,10 @@ typedef enum { BACKEND_CPU, BACKEND_CUDA, BACKEND_METAL, BACKEND_VULKAN } Backen
 typedef struct {
     int side;                     // 0 if there is no such unit
     bool has_factors[TYPE_COUNT]; // the types that it multiplies; it adds in f32
-    bool gathers_lines;           // see ir/matrix.h
-    double terms_per_ns;          // that the units of one core multiply and add
+    bool reads_by_places;         // see ir/matrix.h
+    bool has_tf32;                // it can take f32 factors too, by rounding them to 11 bits
+    bool uses_tf32;               // it does, because the user allows that
+    double terms_per_ns;          // that the units of one core multiply and add; half that in TF32
 } MatrixUnit;
 
 typedef struct {

@@ -20,8 +20,9 @@ typedef enum {
     HELPER_FMOD,
     HELPER_WIDEN, // to_i64 and to_u64, of an i32
     HELPER_LONG_FOR,
-    HELPER_COPIES,   // start_copy, end_batch and await_all_but
-    HELPER_MATRICES, // types such as f16_matrix, and the functions that matrices.c calls
+    HELPER_COPIES,      // start_copy, end_batch and await_all_but
+    HELPER_MATRICES,    // types such as f16_matrix, and the functions that matrices.c calls
+    HELPER_F32_FACTORS, // those of them that take factors of f32
     HELPER_COUNT
 } Helper;
 

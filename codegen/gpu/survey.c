@@ -49,6 +49,8 @@ static void survey_instruction(Printer *printer, const Instruction *instruction)
     printer->has_opcode[instruction->op] = true;
     if (matrix_helper(instruction) != HELPER_COUNT) {
         usage->helpers[matrix_helper(instruction)] = true;
+        usage->helpers[HELPER_F32_FACTORS] |=
+            instruction->op == OP_MATRIX_PRODUCT && instruction->operands[0]->type == TYPE_F32;
         return;
     }
     if (is_matrix(instruction)) {

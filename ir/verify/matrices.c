@@ -36,7 +36,7 @@ static const char *copy_fault(const Instruction *copy) {
 }
 
 static bool is_factor(const Instruction *value, const Target *target) {
-    return target->matrix_unit.has_factors[value->type] && value->lanes == matrix_lanes(target);
+    return unit_multiplies(target, value->type) && value->lanes == matrix_lanes(target);
 }
 
 static bool is_sum(const Instruction *value, const Target *target) {
@@ -44,7 +44,7 @@ static bool is_sum(const Instruction *value, const Target *target) {
 }
 
 static const char *pitch_fault(const Instruction *access, const Target *target) {
-    if (access->op != OP_MATRIX_STORE && target->matrix_unit.gathers_lines) {
+    if (access->op != OP_MATRIX_STORE && unit_gathers(target, access->type)) {
         return access->bits == 0 ? NULL : "has a pitch, though each thread gives a line";
     }
     return access->bits >= (Bits)target->matrix_unit.side &&

@@ -12,7 +12,6 @@ enum {
     DEEPEST_SLAB = 64,
     MOST_STAGES = 4,
     SHORTEST_SHARE = 8, // of a slab, in elements for each thread: a whole copy, or a whole pass
-    FETCHED_BYTES = 2,  // for one value of a factor
     UNITS_IN_CORE = 4,  // a subgroup uses one of them
 };
 
@@ -48,6 +47,7 @@ typedef struct {
     double depths[MOST_PRODUCTS];
     double fetches[MOST_PRODUCTS][SIDE_COUNT]; // the instructions for one value of a factor
     double held[MOST_PRODUCTS][SIDE_COUNT];    // and the registers, while it is on its way
+    double bytes[MOST_PRODUCTS][SIDE_COUNT];   // and what it reads
     double epilogue;                           // and for one point of the sweep
 } Problem;
 
@@ -104,6 +104,9 @@ static Problem pose_problem(const Estimator *estimator, const Sweep *sweep, Matr
         for (Side side = 0; side < SIDE_COUNT; side++) {
             problem.extents[side] = expected_points(&first->sides[side]);
             problem.fetches[i][side] = cost_factor(estimator, product, side);
+            FOR_EACH (read, product->factors[side].reads) {
+                problem.bytes[i][side] += type_bytes((*read)->type);
+            }
             problem.held[i][side] = held_registers(estimator->ir, product, side);
         }
     }
@@ -138,7 +141,7 @@ static void make_room(const Problem *problem, const MatrixTiling *tiling, int nu
         double slab = shape->lengths[side] * tiling->slab_depth;
         double lines =
             product->factors[side].is_transposed ? tiling->slab_depth : shape->lengths[side];
-        elements += slab + (lines * slab_padding(target, factor_type(product)));
+        elements += slab + (lines * slab_padding(target, product, side));
         registers += slab / shape->threads * problem->held[number][side];
     }
     shape->shared_bytes = fmax(shape->shared_bytes, elements * tiling->stages * bytes);
@@ -189,17 +192,21 @@ static double slab_ns(const Problem *problem, const MatrixTiling *tiling, Shape 
     double places = shape.lengths[SIDE_ROWS] + shape.lengths[SIDE_COLUMNS];
     int bytes = type_bytes(factor_type(&tiling->products.items[product]));
     double instructions = 0;
+    double fetched = 0;
     bool is_copied = true;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         instructions += shape.lengths[side] * problem->fetches[product][side];
+        fetched += shape.lengths[side] * problem->bytes[product][side];
         is_copied &= tiling->products.items[product].factors[side].copied != NULL;
     }
     double shared = places + (shape.subgroups * shape.block_edges);
+    bool is_tf32 = target->matrix_unit.uses_tf32 && bytes == type_bytes(TYPE_F32);
+    double rate = target->matrix_unit.terms_per_ns / (is_tf32 ? 2 : 1);
     double times[] = {
-        terms * shape.area / (target->matrix_unit.terms_per_ns * units_used),
+        terms * shape.area / (rate * units_used),
         terms * instructions / (target->core_operations_per_ns * units_used),
         terms * shared * bytes / target->core_cache_bytes_per_ns,
-        terms * places * FETCHED_BYTES / target->core_memory_bytes_per_ns,
+        terms * fetched / target->core_memory_bytes_per_ns,
         (double)FETCH_NS / (is_copied ? tiling->stages - 1 : 1),
     };
     return overlapped(times, COUNT_OF(times)) + BARRIER_NS;

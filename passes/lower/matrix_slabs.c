@@ -14,7 +14,7 @@ MatrixSlab matrix_slab_create(Lowering *lowering, const MatrixProduct *product, 
                        .length = matrix_side_length(tiling->sides[side])};
     slab.elements = slab.length * tiling->slab_depth;
     slab.line = slab.factor->is_transposed ? slab.length : tiling->slab_depth;
-    slab.pitch = slab.line + slab_padding(lowering->target, factor_type(product));
+    slab.pitch = slab.line + slab_padding(lowering->target, product, side);
     int64_t lines = (int64_t)tiling->stages * (slab.elements / slab.line);
     slab.buffer = shared_buffer(lowering, side == SIDE_ROWS ? "row_slabs" : "column_slabs",
                                 factor_type(product), lines * slab.pitch);
@@ -79,7 +79,7 @@ static const Poly *own_line(Ir *ir, const MatrixSlab *slab) {
 Value matrix_slab_load(Lowering *lowering, const MatrixSlab *slab, const Poly *number, int place,
                        int term) {
     Ir *ir = lowering->ir;
-    bool gathers = lowering->target->matrix_unit.gathers_lines;
+    bool gathers = unit_gathers(lowering->target, slab->buffer->type);
     bool has_lines_of_terms = slab->factor->is_transposed;
     int place_step = has_lines_of_terms ? 1 : slab->line;
     int term_step = has_lines_of_terms ? slab->line : 1;
@@ -88,7 +88,9 @@ Value matrix_slab_load(Lowering *lowering, const MatrixSlab *slab, const Poly *n
     Value offset =
         matrix_slab_offset(lowering, slab, number, own, (place * place_step) + (term * term_step));
 
-    bool transposes = has_lines_of_terms != (!gathers && slab->side == SIDE_COLUMNS);
+    bool rows_are_terms =
+        !lowering->target->matrix_unit.reads_by_places && slab->side == SIDE_COLUMNS;
+    bool transposes = has_lines_of_terms != rows_are_terms;
     Instruction *load =
         emit_instruction(lowering, transposes ? OP_TRANSPOSED_LOAD : OP_MATRIX_LOAD,
                          slab->buffer->type, matrix_lanes(lowering->target), 1, &offset);

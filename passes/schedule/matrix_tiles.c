@@ -12,8 +12,12 @@ int computed_run(Type type, bool is_wide) {
     return is_wide ? WIDE_RUN : BANK_BYTES / type_bytes(type);
 }
 
-int slab_padding(const Target *target, Type type) {
-    return target->matrix_unit.gathers_lines ? 0 : MAX_ACCESS_BYTES / type_bytes(type);
+// A subgroup reads f32 factors at 8 places and 4 terms at once, which then fill the banks.
+int slab_padding(const Target *target, const MatrixProduct *product, Side side) {
+    if (unit_gathers(target, factor_type(product))) {
+        return 0;
+    }
+    return product->factors[side].is_transposed ? 8 : 4;
 }
 
 // ---- Types
@@ -85,6 +89,19 @@ static bool is_product_of(Arena *arena, Type type, const Expr *const *factors) {
            is_exact(&narrowing, factors[SIDE_COLUMNS]) && narrowing.meets_type;
 }
 
+static bool choose_type(Arena *arena, const Target *target, const Expr *const *factors,
+                        Type *type) {
+    static const Type NARROW_TYPES[] = {TYPE_F16, TYPE_BF16};
+    for (int i = 0; i < COUNT_OF(NARROW_TYPES); i++) {
+        if (is_product_of(arena, NARROW_TYPES[i], factors)) {
+            *type = unit_multiplies(target, NARROW_TYPES[i]) ? NARROW_TYPES[i] : TYPE_F32;
+            return unit_multiplies(target, *type);
+        }
+    }
+    *type = factors[SIDE_ROWS]->type;
+    return *type == TYPE_F32 && target->matrix_unit.uses_tf32;
+}
+
 static const Expr *in_type(Ir *ir, Type type, const Expr *factor) {
     return factor->op == OP_CONVERT && factor->operands[0]->type == type
                ? factor->operands[0]
@@ -104,7 +121,7 @@ static ExprList reads_in(Arena *arena, const Expr *expr) {
     return reads;
 }
 
-// The read that an exact factor is, apart from zeros, which its guard then stands for. Null for any
+// The read that a factor is, apart from zeros, which its guard then stands for. Null for any
 // other. The guard is also evaluated outside the tensor, so it must not read or fail.
 static const Expr *as_guarded_read(Ir *ir, Arena *arena, const Expr *expr) {
     const Expr *guard = expr_bool(ir, true);
@@ -154,11 +171,10 @@ bool fit_to_matrix_unit(Ir *ir, Arena *arena, const Target *target, const Map *i
     for (Side side = 0; side < SIDE_COUNT; side++) {
         factors[side] = with_inlined(&inliner, product->contraction.factors[side]);
     }
-    Type type = is_product_of(arena, TYPE_F16, factors) ? TYPE_F16 : TYPE_BF16;
-    if (!is_product_of(arena, type, factors)) {
+    Type type = TYPE_F32;
+    if (!choose_type(arena, target, factors, &type)) {
         return false;
     }
-    type = target->matrix_unit.has_factors[type] ? type : TYPE_F32;
     product->is_aligned = poly_constant(ir, 1);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         product->factors[side] = (MatrixFactor){.value = in_type(ir, type, factors[side])};
@@ -168,7 +184,7 @@ bool fit_to_matrix_unit(Ir *ir, Arena *arena, const Target *target, const Map *i
             plan_copies(ir, product, side, read);
         }
     }
-    return target->matrix_unit.has_factors[type];
+    return true;
 }
 
 // A narrow read among wide ones would lose its neighbours in other threads.

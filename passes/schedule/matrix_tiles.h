@@ -20,7 +20,7 @@ enum {
 // It is either *copied* in the background, or *computed* from reads that are held in registers
 // while the slab before is multiplied.
 typedef struct {
-    const Expr *value;  // in the unit's type, which holds it exactly
+    const Expr *value;  // in the unit's type
     bool is_transposed; // it is fetched along its side, and not along the depth
     const Expr *copied; // a read, which stands for 0 where its guard is false; or null
     ExprList reads;     // all of those in its value
@@ -65,10 +65,10 @@ const Symbol *fetching_index(const MatrixProduct *product, Side side);
 int computed_run(Type type, bool is_wide);
 
 // Elements between the lines of a slab. A unit that gathers lines has them swizzled instead.
-int slab_padding(const Target *target, Type type);
+int slab_padding(const Target *target, const MatrixProduct *product, Side side);
 
-// False if the target's unit cannot multiply the factors exactly. It plans those that are copied.
-// `inlined` is as for find_contractions.
+// False if the target's unit cannot multiply the factors exactly, and may not round them. It plans
+// those that are copied. `inlined` is as for find_contractions.
 bool fit_to_matrix_unit(Ir *ir, Arena *arena, const Target *target, const Map *inlined,
                         MatrixProduct *product);
 

@@ -88,6 +88,13 @@ def test_a_factor_takes_the_widest_way_that_is_aligned(emit, source, flags, copi
     assert ["".join(sorted(set(re.findall(way, text)))) for way in ways] == [copied, wide, narrow]
 
 
+@pytest.mark.parametrize(("gpu", "takes_f32"), [(H100, True), (APPLE, False), (("--target", "cuda"), False)])
+def test_tf32_needs_the_flag_and_the_unit(report, gpu, takes_f32):
+    source = product(x="f32[M, K]", w="f32[K, N]")
+    assert report(source, *gpu)["optimizations"]["products_on_matrix_units"] == 0
+    assert report(source, *gpu, "--tf32")["optimizations"]["products_on_matrix_units"] == takes_f32
+
+
 def test_an_epilogue_is_fused_and_wide(emit):
     text = emit("kernels", (BENCH / "dense_f16.dcg").read_text(), *H100, *ROUND)
     assert text.count("kernel dense") == text.count("store @y.") == 1

@@ -49,6 +49,8 @@ static const struct {
     [FLAG_LEVEL] =
         {"-O", "0|1|2",
          "0 runs each node alone, 1 fuses element-wise chains, 2 (the default) does all"},
+    [FLAG_TF32] = {"--tf32", NULL,
+                   "lets a GPU round the f32 factors of matrix products to 11 bits"},
     [FLAG_DIM] = {"--dim", "NAME=SIZE", "fixes a dimension"},
     [FLAG_HINT] = {"--hint", "NAME=SIZE", "the usual value of a dimension; without it, 1024"},
     [FLAG_SYMBOLIC] = {"--symbolic", NULL, "takes the inputs' sizes as hints, and fixes none"},

@@ -21,6 +21,7 @@ typedef enum {
     FLAG_JSON,
     FLAG_TRACE,
     FLAG_LEVEL,
+    FLAG_TF32,
     FLAG_DIM,
     FLAG_HINT,
     FLAG_SYMBOLIC,
@@ -36,7 +37,8 @@ typedef enum {
 
 // Sets of flags.
 #define FLAG(name) (1U << FLAG_##name)
-#define CODE_FLAGS (FLAG(LEVEL) | FLAG(HINT) | FLAG(TARGET) | FLAG(CPU) | FLAG(PROFILE))
+#define CODE_FLAGS                                                                                 \
+    (FLAG(LEVEL) | FLAG(TF32) | FLAG(HINT) | FLAG(TARGET) | FLAG(CPU) | FLAG(PROFILE))
 #define RUN_FLAGS (FLAG(IN) | FLAG(OUT) | FLAG(GRAPH) | FLAG(DEVICE) | FLAG(DIM) | FLAG(TRACE))
 #define WINDOW_FLAGS (FLAG(WINDOW) | FLAG(STEP))
 

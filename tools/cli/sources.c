@@ -141,6 +141,7 @@ static Compilation *start_compilation(const Invocation *invocation) {
     dcg_compiler_set_color(compilation->options, wants_colour(stderr));
     apply_settings(compilation);
     apply_level(compilation);
+    dcg_compiler_allow_tf32(compilation->options, flag_given(invocation, FLAG_TF32));
     apply_names(compilation, FLAG_TARGET, dcg_compiler_add_backend);
     apply_names(compilation, FLAG_CPU, dcg_compiler_add_cpu);
     apply_names(compilation, FLAG_PROFILE, dcg_compiler_add_profile);

@@ -91,7 +91,7 @@ static const char MATRICES[] =
     "\n"
     "// A thread has two neighbouring elements of each 8 by 8 block.\n"
     "typedef struct { u32 pairs[4]; } f16_matrix, bf16_matrix;\n"
-    "struct f32_matrix { f32 sums[8]; };\n"
+    "struct f32_matrix { f32 own[8]; };\n"
     "__device__ inline f32_matrix matrix_of(f32 x) { return {{x, x, x, x, x, x, x, x}}; }\n"
     "#define LOAD(name, instruction) \\\n"
     "    __device__ inline f16_matrix name(const f16 *line) { \\\n"
@@ -102,8 +102,8 @@ static const char MATRICES[] =
     "#define PRODUCT(T) \\\n"
     "    __device__ inline f32_matrix add_##T##_product(T##_matrix a, T##_matrix b, f32_matrix c) "
     "{ \\\n"
-    "        mma_##T(c.sums, a.pairs, b.pairs); \\\n"
-    "        mma_##T(c.sums + 4, a.pairs, b.pairs + 2); \\\n"
+    "        mma_##T(c.own, a.pairs, b.pairs); \\\n"
+    "        mma_##T(c.own + 4, a.pairs, b.pairs + 2); \\\n"
     "        return c; \\\n"
     "    }\n"
     "LOAD(load_matrix, ldmatrix) LOAD(load_transposed_matrix, ldmatrix_trans)\n"
@@ -111,16 +111,58 @@ static const char MATRICES[] =
     "template <int pitch> __device__ inline void store_matrix(f32 *corner, f32_matrix m) {\n"
     "    struct alignas(8) Pair { f32 x, y; };\n"
     "    f32 *own = corner + threadIdx.x % 32 / 4 * pitch + threadIdx.x % 4 * 2;\n"
-    "    *(Pair *)own = {m.sums[0], m.sums[1]};\n"
-    "    *(Pair *)(own + 8 * pitch) = {m.sums[2], m.sums[3]};\n"
-    "    *(Pair *)(own + 8) = {m.sums[4], m.sums[5]};\n"
-    "    *(Pair *)(own + 8 * pitch + 8) = {m.sums[6], m.sums[7]};\n"
+    "    *(Pair *)own = {m.own[0], m.own[1]};\n"
+    "    *(Pair *)(own + 8 * pitch) = {m.own[2], m.own[3]};\n"
+    "    *(Pair *)(own + 8) = {m.own[4], m.own[5]};\n"
+    "    *(Pair *)(own + 8 * pitch + 8) = {m.own[6], m.own[7]};\n"
+    "}\n";
+
+// In TF32, where the machine's product is 8 terms deep as well.
+static const char F32_FACTORS[] =
+    "// Inline PTX begins.\n"
+    "__device__ inline u32 to_tf32(f32 x) {\n"
+    "    u32 y;\n"
+    "    asm(\"cvt.rna.tf32.f32 %0, %1;\" : \"=r\"(y) : \"f\"(x));\n"
+    "    return y;\n"
+    "}\n"
+    "__device__ inline void mma_tf32(f32 *c, const u32 *a, const u32 *b) {\n"
+    "    asm volatile(\"mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 \"\n"
+    "        \"{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};\"\n"
+    "        : \"+f\"(c[0]), \"+f\"(c[1]), \"+f\"(c[2]), \"+f\"(c[3])\n"
+    "        : \"r\"(a[0]), \"r\"(a[1]), \"r\"(a[2]), \"r\"(a[3]), \"r\"(b[0]), \"r\"(b[1]));\n"
+    "}\n"
+    "// Inline PTX ends.\n"
+    "\n"
+    "// Of a factor, a thread has every fourth term at two places.\n"
+    "__device__ inline f32_matrix load_f32(const f32 *corner, int place, int term) {\n"
+    "    const f32 *first = corner + threadIdx.x % 32 / 4 * place + threadIdx.x % 4 * term;\n"
+    "    f32_matrix m;\n"
+    "    for (int i = 0; i < 8; i++) m.own[i] = first[i % 2 * 8 * place + i / 2 * 4 * term];\n"
+    "    return m;\n"
+    "}\n"
+    "template <int pitch> __device__ inline f32_matrix load_matrix(const f32 *corner) {\n"
+    "    return load_f32(corner, pitch, 1);\n"
+    "}\n"
+    "template <int pitch> __device__ inline f32_matrix load_transposed_matrix(const f32 *p) {\n"
+    "    return load_f32(p, 1, pitch);\n"
+    "}\n"
+    "__device__ inline f32_matrix add_f32_product(f32_matrix a, f32_matrix b, f32_matrix c) {\n"
+    "    for (int i = 0; i < 8; i += 4) {\n"
+    "        u32 left[4];\n"
+    "        for (int j = 0; j < 4; j++) left[j] = to_tf32(a.own[i + j]);\n"
+    "        for (int j = 0; j < 2; j++) {\n"
+    "            u32 right[] = {to_tf32(b.own[i + j]), to_tf32(b.own[i + j + 2])};\n"
+    "            mma_tf32(c.own + 4 * j, left, right);\n"
+    "        }\n"
+    "    }\n"
+    "    return c;\n"
     "}\n";
 
 const Dialect CUDA_C = {
     CPP_SYNTAX,
     .prelude = PRELUDE,
-    .helpers = {HALVES, VECTORS, EXCHANGE, ATOMICS, POPCOUNT, [HELPER_COPIES] = COPIES, MATRICES},
+    .helpers = {HALVES, VECTORS, EXCHANGE, ATOMICS, POPCOUNT, [HELPER_COPIES] = COPIES, MATRICES,
+                F32_FACTORS},
     .long_suffix = "ll",
     .f32_function = {"", "f"},
     .entry = {"extern \"C\" __global__ void __launch_bounds__(", ") "},

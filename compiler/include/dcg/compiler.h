@@ -43,6 +43,10 @@ DCG_API void dcg_compiler_options_destroy(dcg_compiler_options *options);
 DCG_API dcg_status dcg_compiler_set_level(dcg_compiler_options *options, int level,
                                           dcg_error *error);
 
+// Whether a matrix product may round its f32 factors to 11 significant bits, where a GPU's matrix
+// units then make it faster. By default it may not.
+DCG_API void dcg_compiler_allow_tf32(dcg_compiler_options *options, bool is_allowed);
+
 // The most threads that compile kernels at once. 0, the default, is the cores that the process may
 // use. The output does not depend on it.
 DCG_API dcg_status dcg_compiler_set_threads(dcg_compiler_options *options, int threads,
