@@ -151,9 +151,9 @@ static bool agrees_with(Fixture *f, dcg_type type, float one, float zero, float 
 
 void floats_need_only_be_close(void **state) {
     Fixture *f = *state;
-    assert_true(agrees_with(f, DCG_F32, 1.0003F, -0.0001F, INFINITY));
-    assert_false(agrees_with(f, DCG_F32, 1.001F, 0, INFINITY));
-    assert_false(agrees_with(f, DCG_F32, 1, 0.0003F, INFINITY));
+    assert_true(agrees_with(f, DCG_F32, 1.0015F, -0.0005F, INFINITY));
+    assert_false(agrees_with(f, DCG_F32, 1.003F, 0, INFINITY));
+    assert_false(agrees_with(f, DCG_F32, 1, 0.0015F, INFINITY));
     assert_false(agrees_with(f, DCG_F32, NAN, 0, INFINITY));
     assert_false(agrees_with(f, DCG_F32, 1, 0, -INFINITY));
     assert_false(agrees_with(f, DCG_F32, 1, 0, 3e38F));

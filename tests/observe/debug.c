@@ -14,14 +14,14 @@ static const char ROOTS[] = "graph f(x: f32[4]) -> (y: f32[4]) {\n"
                             "    y = roots + 1\n"
                             "}\n";
 
-static dcg_status run_on(Fixture *f, const float x[4], float y[4]) {
+static dcg_status run_on(Fixture *f, const float *x, void *y) {
     return RUN(f, dcg_tensor_f32(x, 4), dcg_tensor_f32(y, 4));
 }
 
 void the_first_new_nan_is_named(void **state) {
     Fixture *f = *state;
     const float x[] = {6, 3, 1, 0};
-    float y[4];
+    float y[4] = {0};
     OPEN(f, ROOTS, DEBUG_MODE, "false");
     assert_succeeds(f, run_on(f, x, y));
     assert_true(isnan(y[2]));
@@ -148,7 +148,7 @@ static int copy(void *user_data, const dcg_tensor *arguments, size_t count, dcg_
 
 static void assert_caught(Fixture *f, Deed deed, const char *words) {
     const float x[] = {1, 2, 3, 4};
-    float y[4];
+    float y[4] = {0};
     assert_succeeds(f, dcg_context_register(f->context, "copy", copy, &deed, &f->error));
     assert_fails(f, run_on(f, x, y), DCG_ERROR_DEBUG, words);
     assert_int_equal(f->error.line, 3);
@@ -172,7 +172,7 @@ void a_host_function_is_held_to_its_contract(void **state) {
 static Binding *lay_out_roots(Fixture *f) {
     dcg_compiler_set_level(f->options, 0, NULL);
     OPEN(f, ROOTS, DEBUG_MODE, "true");
-    float y[4];
+    float y[4] = {0};
     assert_succeeds(f, run_on(f, (float[]){6, 3, 2, 11}, y));
     Binding *binding = NULL;
     assert_succeeds(f, dcgrt_take_binding(f->graph, &binding, &f->error));
@@ -187,7 +187,7 @@ void guard_zones_catch_stray_writes(void **state) {
             binding->regions[i].memory == &binding->memory ? sizeof(float) : 0;
     }
     dcgrt_return_binding(binding);
-    float y[4];
+    float y[4] = {0};
     assert_fails(f, run_on(f, (float[]){6, 3, 2, 11}, y), DCG_ERROR_DEBUG,
                  "the dispatch of 'shifted' wrote past the end of a tensor");
     if (!is_on_gpu()) {
