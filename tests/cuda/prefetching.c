@@ -13,7 +13,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
-enum { WINDOW = 4096, STRIDE = 3 * WINDOW, WINDOWS = 6, BUFFER_BYTES = 1 << 20 };
+enum { WINDOW = 4096, STRIDE = 20 * WINDOW, WINDOWS = 6, BUFFER_BYTES = 1 << 20 };
 
 static __typeof__(&simulated_prefetch_at) prefetch_at;
 static const char *module_path;
