@@ -1,4 +1,4 @@
-// Streaming stores and prefetches, for kernels whose data do not fit in any cache.
+// Streaming stores and prefetches, for kernels whose data do not fit in a core's cache.
 #pragma once
 
 #include "passes/storage/storage.h"

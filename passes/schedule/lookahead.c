@@ -59,10 +59,11 @@ void look_ahead(Context *context, Nest *nest) {
     if (nest->spans.count == 0 || expected_count(nest->stretch) < 2) {
         return;
     }
-    Sweep *fetcher = NULL;
-    FOR_EACH (sweep, nest->sweeps) {
-        fetcher = fetcher || (*sweep)->is_packing ? fetcher : *sweep;
+    int packs = 0;
+    while (nest->sweeps.items[packs]->is_packing) {
+        packs++;
     }
+    Sweep *fetcher = nest->sweeps.items[packs];
     FOR_EACH (sweep, nest->sweeps) {
         if ((*sweep)->is_packing) {
             fetch_for(context, nest, *sweep, fetcher);

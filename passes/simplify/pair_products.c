@@ -31,13 +31,13 @@ static const Expr *pairable_read(const Expr *factor, const Symbol *depth) {
 }
 
 // Element 2 * pair + half along an axis, or 0 past its end.
-static const Expr *half_of_pair(Ir *ir, const Tensor *tensor, const SymbolList *indices, int axis,
-                                int half) {
-    const Symbol *pair = indices->items[axis];
+static const Expr *half_of_pair(Ir *ir, const Tensor *tensor, const Symbol *const *indices,
+                                int axis, int half) {
+    const Symbol *pair = indices[axis];
     const Poly *place = poly_offset(ir, poly_scale(ir, poly_symbol(ir, pair), 2), half);
     const Poly *length = tensor->shape[axis];
     const Expr *element =
-        expr_replace(ir, expr_element(ir, tensor, indices->items), pair, expr_poly(ir, place));
+        expr_replace(ir, expr_element(ir, tensor, indices), pair, expr_poly(ir, place));
     if (half == 0 || poly_scale(ir, pair->extent, 2) == length) {
         return expr_convert(ir, TYPE_I32, element);
     }
@@ -52,13 +52,14 @@ static const Expr *read_of_pairs(Ir *ir, const Node *owner, const Expr *read, co
                                  const Symbol *pair, Block *output) {
     const Tensor *tensor = read->tensor;
     int own = read_axis_of(read, depth);
-    SymbolList indices = {0};
+    SymbolList indices = {NEW_ARRAY(ir->arena, const Symbol *, tensor->rank), tensor->rank,
+                          tensor->rank};
     for (int axis = 0; axis < tensor->rank; axis++) {
-        PUSH(ir->arena, indices, axis == own ? pair : symbol_index(ir, "i", tensor->shape[axis]));
+        indices.items[axis] = axis == own ? pair : symbol_index(ir, "i", tensor->shape[axis]);
     }
-    const Expr *low = expr_binary(ir, OP_AND, half_of_pair(ir, tensor, &indices, own, 0),
+    const Expr *low = expr_binary(ir, OP_AND, half_of_pair(ir, tensor, indices.items, own, 0),
                                   expr_integer(ir, TYPE_I32, (1 << HALF_BITS) - 1));
-    const Expr *high = expr_binary(ir, OP_MULTIPLY, half_of_pair(ir, tensor, &indices, own, 1),
+    const Expr *high = expr_binary(ir, OP_MULTIPLY, half_of_pair(ir, tensor, indices.items, own, 1),
                                    expr_integer(ir, TYPE_I32, 1 << HALF_BITS));
     const Node *node =
         outline(ir, owner, "pairs", &indices, expr_binary(ir, OP_OR, low, high), output);
