@@ -32,9 +32,7 @@ function(_dcg_link_module target header module)
   endif()
   cmake_path(GET header FILENAME header_name)
   string(REPLACE "\"" "\\\"" path "${module}")
-  # Compiler caches look for the directive's name in the text, and would otherwise keep an old module.
-  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT
-       "// The header uses .incbin on this file.\n#define DCG_LINK_FILE \"@path@\"\n#include \"@header_name@\"\n")
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT "#define DCG_LINK_FILE \"@path@\"\n#include \"@header_name@\"\n")
   set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES
     OBJECT_DEPENDS ${module} SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
   target_sources(${target} PRIVATE ${source})
@@ -71,7 +69,8 @@ function(dcg_add_module target file)
   string(MAKE_C_IDENTIFIER "${target}_${name}_module" rule)
   add_custom_target(${rule} DEPENDS ${module} ${header})
   add_dependencies(${target} ${rule})
-  target_include_directories(${target} PRIVATE ${folder})
+  # Only includes in quotes look there, or the header of signal.dcg would hide the system's.
+  target_compile_options(${target} PRIVATE "$<IF:$<COMPILE_LANGUAGE:C,CXX,OBJC,OBJCXX>,-iquote,-I>${folder}")
   if(NOT given_SEPARATE)
     _dcg_link_module(${target} ${header} ${module})
   endif()

@@ -154,6 +154,14 @@ def test_linked_weights_are_used_where_they_lie():
 ONE = "graph one() -> (y: i8) { y = 1 }"
 
 
+def test_a_compiler_cache_sees_that_the_linked_module_changed():
+    seen = []
+    for source in (ONE, ONE, ONE.replace("1", "2")):
+        assert compile_source(source, "--header", "m.h").returncode == 0
+        seen.append(succeed("cc -E -DDCG_LINK_FILE='\"module.dcgx\"' m.h -I", ROOT / "runtime/include"))
+    assert seen[0] == seen[1] != seen[2]
+
+
 @pytest.mark.parametrize(
     "source, flags, words",
     [

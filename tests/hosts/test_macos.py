@@ -67,7 +67,7 @@ def product_sources():
         path = Path(entry["directory"], entry["file"]).resolve()
         if not path.is_relative_to(ROOT / "tests") and not path.is_relative_to(ROOT / "tools" / "bench"):
             words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
-            yield path, tuple(word for word in words if word.startswith(("-D", "-I", "-isystem", "-W", "-std")))
+            yield path, tuple(word for word in words if word.startswith(("-D", "-I", "-i", "-W", "-std")))
 
 
 @pytest.mark.parametrize("architecture, folder", [("arm64", ROOT), ("x86_64", ROOT / "runtime" / "drivers")])

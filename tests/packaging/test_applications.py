@@ -129,6 +129,7 @@ def test_a_cxx_project_with_a_library_in_another_folder(application, prefix):
         add_executable(application main.cpp)
         target_link_libraries(application library)
         dcg_add_module(application other.dcg SEPARATE FLAGS --target metal)
+        dcg_add_module(library other.dcg NAME stdio FLAGS --cpu native)  # must not hide <stdio.h>
     """)
     configure(f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_COMPILER=clang++-{os.getenv('DCG_LLVM_VERSION', '19')}")
     assert build_and_run() == BLURRED

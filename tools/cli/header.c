@@ -12,6 +12,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 // An f16 or a bf16 has no type that every compiler knows, and goes as its bits.
 static const char *const C_TYPES[] = {
     [DCG_BOOL] = "bool",    [DCG_I8] = "int8_t",    [DCG_I16] = "int16_t",   [DCG_I32] = "int32_t",
@@ -181,6 +184,19 @@ static void append_loader(Text *text, const char *prefix) {
         prefix, prefix, prefix);
 }
 
+// A cache of object files does not see what the assembler reads, but does see the hash.
+static void append_linking(Text *text, const char *prefix, const dcg_output *compiled) {
+    uint64_t hash = XXH64(dcg_output_data(compiled), dcg_output_size(compiled), 0);
+    text_format(text,
+                "\n// One file of the program may define this as the module's path, in quotes.\n"
+                "#ifdef DCG_LINK_FILE\n"
+                "DCG_LINK_MODULE(%s, DCG_LINK_FILE);\n"
+                "__asm__(\"/* module %016" PRIx64 " */\");\n"
+                "#undef DCG_LINK_FILE\n"
+                "#endif\n",
+                prefix, hash);
+}
+
 const char *header_text(Arena *arena, const char *path, const dcg_output *compiled) {
     const char *prefix = prefix_for(arena, path);
     Text text = {.arena = arena};
@@ -188,18 +204,15 @@ const char *header_text(Arena *arena, const char *path, const dcg_output *compil
         &text,
         "// Written by `dcg compile --header`. Each function takes a graph's parameters and "
         "results, and then\n// their sizes. Tensors are row-major, in the caller's memory.\n"
-        "#ifndef DCG_HEADER_FOR_%s\n#define DCG_HEADER_FOR_%s\n\n#include <dcg/link.h>\n",
+        "#ifndef DCG_HEADER_FOR_%s\n#define DCG_HEADER_FOR_%s\n\n#include <dcg/link.h>\n\n// "
+        "NOLINTBEGIN\n",
         prefix, prefix);
     append_loader(&text, prefix);
     const dcg_signature_info *graph = NULL;
     for (size_t i = 0; (graph = dcg_output_signature_at(compiled, i)); i++) {
         append_function(&text, prefix, graph);
     }
-    text_format(
-        &text,
-        "\n#endif\n\n"
-        "// One file of the program may define this as the module's path, in quotes.\n"
-        "#ifdef DCG_LINK_FILE\nDCG_LINK_MODULE(%s, DCG_LINK_FILE);\n#undef DCG_LINK_FILE\n#endif\n",
-        prefix);
+    text_append(&text, "\n// NOLINTEND\n#endif\n");
+    append_linking(&text, prefix, compiled);
     return text_string(&text);
 }
