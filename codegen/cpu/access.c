@@ -41,10 +41,12 @@ static LLVMValueRef emit_guarded(Emitter *emitter, const Access *access) {
 
 // For AVX2, where LLVM 19 can tell that all the lanes of one register of an access are off, it may
 // load that register with no mask at all. Passing the mask through an empty piece of assembly keeps
-// it from telling.
+// it from telling. More lanes than a register has bytes are narrow ones, which go one by one
+// anyway.
 static LLVMValueRef hide_mask(Emitter *emitter, LLVMValueRef mask, Type type, int lanes) {
     enum { AVX2_BYTES = 32 };
-    if (emitter->target->vector_bytes != AVX2_BYTES || lanes * type_bytes(type) < AVX2_BYTES) {
+    if (emitter->target->vector_bytes != AVX2_BYTES || lanes * type_bytes(type) < AVX2_BYTES ||
+        lanes > AVX2_BYTES) {
         return mask;
     }
     LLVMBuilderRef builder = emitter->builder;
