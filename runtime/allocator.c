@@ -32,8 +32,9 @@ void dcgrt_free_aligned(const Allocator *allocator, void *memory, size_t bytes, 
 
 void *dcgrt_allocate(const Allocator *allocator, size_t count, size_t size) {
     size_t bytes = 0;
+    // An empty block has a byte, or its pointer would lie outside it, and a leak checker miss it.
     if (__builtin_mul_overflow(count, size, &bytes) ||
-        __builtin_add_overflow(bytes, sizeof(Block), &bytes)) {
+        __builtin_add_overflow(bytes ? bytes : 1, sizeof(Block), &bytes)) {
         return NULL;
     }
     Block *block = dcgrt_allocate_aligned(allocator, bytes, alignof(Block));
