@@ -76,6 +76,12 @@ dcg_status dcgrt_take_binding(const dcg_graph *graph, Binding **binding, dcg_err
 }
 
 void dcgrt_return_binding(Binding *binding) {
+    dcg_context *context = binding->graph->module->context;
+    if (!context->options.optimizes) {
+        destroy_binding(binding);
+        return;
+    }
+    dcgrt_note_pooled(context, binding->memory.bytes + binding->staging.mapped.bytes);
     IdleBindings *idle = binding->graph->idle;
     pthread_mutex_lock(&idle->lock);
     binding->next_idle = idle->first;
@@ -83,11 +89,16 @@ void dcgrt_return_binding(Binding *binding) {
     pthread_mutex_unlock(&idle->lock);
 }
 
-void dcgrt_destroy_bindings(const dcg_graph *graph) {
-    IdleBindings *idle = graph->idle;
-    while (idle->first) {
-        Binding *binding = idle->first;
-        idle->first = binding->next_idle;
-        destroy_binding(binding);
+void dcgrt_sweep_bindings(IdleBindings *idle, Sweep *sweep) {
+    pthread_mutex_lock(&idle->lock);
+    for (Binding **link = &idle->first; *link;) {
+        Binding *binding = *link;
+        if (dcgrt_expires(sweep, binding->idle_since)) {
+            *link = binding->next_idle;
+            destroy_binding(binding);
+        } else {
+            link = &binding->next_idle;
+        }
     }
+    pthread_mutex_unlock(&idle->lock);
 }

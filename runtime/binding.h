@@ -4,6 +4,7 @@
 // is laid out again, and keeps its memory if that is enough.
 #pragma once
 
+#include "runtime/pace.h"
 #include "runtime/shapes.h"
 
 // Where a GPU has the arguments that the caller has on the host. See staging.c.
@@ -21,6 +22,9 @@ typedef struct Binding {
     const dcg_graph *graph;
     Shapes shapes;
     Queue *queue;
+    Tuner tuner;
+    int64_t idle_since;
+    const dcg_submission *submission; // that the run is, or null
 
     Memory memory; // the temporaries, and after them the scratch
     Region scratch;
@@ -43,12 +47,16 @@ typedef struct Binding {
     uint32_t *held_before_loop; // by swap: what its `current` held when its loop began
     struct Tape *tape;          // of host calls, during a run that is cross-checked
     bool has_hidden_nan; // in debug mode: this run has made one in a tensor of the compiler's own
+    uint32_t passes;     // of any loop, ever
 } Binding;
 
 // An idle binding of the graph, or a new one.
 dcg_status dcgrt_take_binding(const dcg_graph *graph, Binding **binding, dcg_error *error);
 void dcgrt_return_binding(Binding *binding);
-void dcgrt_destroy_bindings(const dcg_graph *graph);
+void dcgrt_sweep_bindings(IdleBindings *idle, Sweep *sweep);
+
+// Returns the binding of a run that has a watch, or holds it back if its batch is still in flight.
+void dcgrt_end_run(Binding *binding, dcg_status status);
 
 // Takes the binding from accepted shapes to being laid out.
 dcg_status dcgrt_lay_out(Binding *binding, dcg_error *error);

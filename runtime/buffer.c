@@ -26,6 +26,10 @@ static dcg_status make_buffer(dcg_context *context, const dcg_device_info *devic
                               uint64_t bytes, dcg_buffer **made, dcg_error *error) {
     DeviceState *state = NULL;
     TRY(dcgrt_open_described_device(context, device, &state, error));
+    *made = handle ? NULL : dcgrt_reuse_buffer(state, bytes);
+    if (*made) {
+        return DCG_OK;
+    }
     dcg_buffer *buffer = dcgrt_allocate(&context->options.allocator, 1, sizeof *buffer);
     if (!buffer) {
         return FAIL_FOR_MEMORY(error);
@@ -62,8 +66,8 @@ dcg_status dcg_buffer_wrap(dcg_context *context, const dcg_device_info *device, 
 
 void dcg_buffer_destroy(dcg_buffer *buffer) {
     if (buffer) {
-        dcgrt_release(buffer->device, &buffer->memory);
-        dcgrt_free(buffer);
+        dcgrt_await_overdue(&buffer->device->gate, NULL);
+        dcgrt_retire_buffer(buffer);
     }
 }
 

@@ -61,6 +61,7 @@ static dcg_context *new_context(const dcg_options *options) {
     context->clock.read = dcgrt_system_time;
     pthread_mutex_init(&context->registry_lock, NULL);
     pthread_mutex_init(&context->device_lock, NULL);
+    pthread_mutex_init(&context->pools.lock, NULL);
     context->connection_count = count;
     for (int i = 0; i < count; i++) {
         context->connections[i].driver = dcgrt_drivers[i];
@@ -74,9 +75,11 @@ static dcg_status create(const dcg_options *options, const dcg_native_queue *que
     if (!*context) {
         return FAIL_FOR_MEMORY(error);
     }
-    dcg_status status = dcgrt_create_prefetcher(*context)
-                            ? dcgrt_choose_device(*context, queue, error)
-                            : FAIL_FOR_MEMORY(error);
+    dcg_status status = dcgrt_create_scheduler(*context, error);
+    if (status == DCG_OK) {
+        status = dcgrt_create_prefetcher(*context) ? dcgrt_choose_device(*context, queue, error)
+                                                   : FAIL_FOR_MEMORY(error);
+    }
     if (status != DCG_OK) {
         dcg_context_destroy(*context);
         *context = NULL;
@@ -111,6 +114,7 @@ void dcg_context_destroy(dcg_context *context) {
     if (!context) {
         return;
     }
+    dcgrt_destroy_scheduler(&context->scheduler);
     dcgrt_destroy_prefetcher(context->prefetcher);
     context->prefetcher = NULL;
     for (int i = 0; i < context->connection_count; i++) {
@@ -123,6 +127,7 @@ void dcg_context_destroy(dcg_context *context) {
     }
     pthread_mutex_destroy(&context->registry_lock);
     pthread_mutex_destroy(&context->device_lock);
+    pthread_mutex_destroy(&context->pools.lock);
     dcgrt_free(context);
 }
 

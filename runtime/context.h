@@ -2,8 +2,10 @@
 #pragma once
 
 #include "runtime/clock.h"
+#include "runtime/gate.h"
 #include "runtime/observe/metrics.h"
 #include "runtime/queue.h"
+#include "runtime/scheduler.h"
 
 #include <pthread.h>
 
@@ -17,6 +19,11 @@ struct DeviceState {
     dcg_context *context;
     Device *device;
     bool is_open; // under the context's lock
+    Gate gate;
+
+    // The rate of calls, for the adaptive strategy.
+    _Atomic(int64_t) latest_call;
+    _Atomic(int64_t) usual_gap_ns;
 
     // For reading and writing memory outside any run.
     pthread_mutex_t transfer_lock;
@@ -39,6 +46,8 @@ struct dcg_context {
     Clock clock;
     DeviceState *chosen_device; // null leaves the choice to each module
     _Atomic(uint64_t) last_serial;
+    Pools pools;
+    Scheduler scheduler;
     struct Prefetcher *prefetcher; // null if prefetching is off
     _Atomic(int64_t) metrics[METRIC_COUNT];
 

@@ -6,7 +6,15 @@
 
 #include <string.h>
 
+// Enough for uploads, kernels and downloads to overlap, even if some runs are busy on the host.
+enum { USUAL_CONCURRENT_RUNS = 8 };
+
 // ---- Connections
+
+static int most_runs(const dcg_options *options, const Device *device) {
+    int usual = device->concurrent_runs ? device->concurrent_runs : USUAL_CONCURRENT_RUNS;
+    return options->max_runs ? (int)options->max_runs : usual;
+}
 
 static void complete_info(Device *device, int index) {
     dcg_device_info *info = &device->info;
@@ -36,6 +44,7 @@ static dcg_status connect_driver(dcg_context *context, Connection *connection,
         states[i].device = platform->devices[i];
         states[i].device->allocator = &context->options.allocator;
         complete_info(states[i].device, i);
+        dcgrt_create_gate(&states[i].gate, most_runs(&context->options, states[i].device));
         pthread_mutex_init(&states[i].transfer_lock, NULL);
     }
     connection->platform = platform;
@@ -63,6 +72,7 @@ void dcgrt_disconnect(Connection *connection) {
             dcgrt_release(state, &state->transfer_staging);
             connection->driver->close(state->device);
         }
+        dcgrt_destroy_gate(&state->gate);
         pthread_mutex_destroy(&state->transfer_lock);
     }
     if (connection->platform) {
@@ -116,9 +126,10 @@ dcg_status dcgrt_choose_device(dcg_context *context, const dcg_native_queue *que
 
 // ---- All devices, best first
 
-enum { RANK_DISCRETE, RANK_INTEGRATED, RANK_CPU, RANK_SOFTWARE, RANK_COUNT };
+enum { RANK_PREFERRED_GPU, RANK_OTHER_GPU, RANK_CPU, RANK_SOFTWARE, RANK_COUNT };
 
-static int rank_of(const Device *device) {
+static int rank_of(const DeviceState *state) {
+    const Device *device = state->device;
     if (device->driver->runs_on_host) {
         return RANK_CPU;
     }
@@ -126,7 +137,8 @@ static int rank_of(const Device *device) {
         return RANK_SOFTWARE;
     }
     bool is_integrated = device->info.has_unified_memory == 1 || device->info.is_low_power == 1;
-    return is_integrated ? RANK_INTEGRATED : RANK_DISCRETE;
+    bool saves_power = state->context->options.strategy == STRATEGY_POWER_EFFICIENT;
+    return is_integrated == saves_power ? RANK_PREFERRED_GPU : RANK_OTHER_GPU;
 }
 
 static DeviceState *next_of_connection(DeviceWalk *walk, Connection *connection) {
@@ -136,7 +148,7 @@ static DeviceState *next_of_connection(DeviceWalk *walk, Connection *connection)
     connect_once(walk->context, connection, NULL);
     while (walk->device < connection->device_count) {
         DeviceState *state = &connection->states[walk->device++];
-        if (rank_of(state->device) == walk->rank) {
+        if (rank_of(state) == walk->rank) {
             return state;
         }
     }

@@ -9,6 +9,9 @@
 
 #include <inttypes.h>
 
+// Passes with nothing to launch would never reach the queue, which does the rest of the watching.
+enum { PASSES_PER_WATCH = 1024 };
+
 static dcg_status run_steps(Binding *binding, const StepRecord *steps, size_t count,
                             dcg_error *error);
 
@@ -108,7 +111,12 @@ __attribute__((noinline)) dcg_status dcgrt_call_host_function(Binding *binding,
     dcg_tensor *arguments = &binding->host_arguments[step->items.first];
     HostFunction host = binding->host_functions[step->callee];
     dcg_error reason = {0};
-    if (host.function(host.user_data, arguments, step->items.count, &reason) == 0) {
+    Gate *gate = &binding->queue->device->gate;
+    HostCaller caller;
+    dcgrt_begin_host_call(gate, &caller);
+    int result = host.function(host.user_data, arguments, step->items.count, &reason);
+    dcgrt_end_host_call(gate, &caller);
+    if (result == 0) {
         return DCG_OK;
     }
     dcgrt_begin_report(error, DCG_ERROR_HOST, plan, step->place);
@@ -122,6 +130,7 @@ __attribute__((noinline)) dcg_status dcgrt_call_host_function(Binding *binding,
 static dcg_status run_host_call(Binding *binding, const StepRecord *step, dcg_error *error) {
     TRY(fetch_host_arguments(binding, step->items, error));
     TRY(dcgrt_watch_host_call(binding, step, error));
+    TRY(dcgrt_check_watch(binding->queue->watch));
     return return_host_arguments(binding, step->items, error);
 }
 
@@ -153,6 +162,9 @@ static dcg_status run_passes(Binding *binding, const StepRecord *step, dcg_error
     bool is_done = false;
     for (int64_t pass = 0; pass < sizes[step->passes] && !is_done; pass++) {
         sizes[step->counter] = pass;
+        if (++binding->passes % PASSES_PER_WATCH == 0) {
+            TRY(dcgrt_check_watch(binding->queue->watch));
+        }
         TRY(run_steps(binding, step + 1, step->body_steps, error));
         if (step->until != DCGX_NONE) {
             TRY(read_flag(binding, step->until, &is_done, error));
@@ -226,6 +238,10 @@ static dcg_status run_plan(Binding *binding, const dcg_tensor *arguments, dcg_er
     bool is_staged = !binding->queue->driver->runs_on_host;
     if (is_staged) {
         TRY(dcgrt_stage_in(binding, arguments, error));
+    }
+    if (binding->submission && dcgrt_is_pipelined(binding->submission)) {
+        TRY(dcgrt_finish(binding->queue, error));
+        TRY(dcgrt_await_turn(binding->submission, binding->queue->watch));
     }
     if (binding->graph->module->context->options.is_debug_mode) {
         TRY(dcgrt_debug_arguments(binding, error));

@@ -159,6 +159,8 @@ static dcg_status place_buffers(Binding *binding, Placement *placements, int64_t
         const BufferRecord *buffer = &plan->buffers.items[i];
         if (buffer->kind == DCGX_BUFFER_TEMPORARY) {
             placements[i] = placement_of(buffer, binding->buffer_bytes[i], guard_bytes);
+            placements[i].first_use =
+                module->context->options.optimizes ? placements[i].first_use : 0;
         }
     }
     int64_t packed_bytes =
@@ -198,6 +200,7 @@ dcg_status dcgrt_lay_out(Binding *binding, dcg_error *error) {
     dcgrt_free(placements);
     if (status == DCG_OK) {
         binding->shapes.stage = STAGE_LAID_OUT;
+        binding->tuner = (Tuner){0};
     }
     return status;
 }

@@ -68,8 +68,12 @@ dcg_status dcgrt_reserve(DeviceState *state, MemoryKind kind, uint64_t bytes, co
         return DCG_ERROR_MEMORY;
     }
     dcgrt_release(state, memory);
-    *memory = new_memory(state, bytes);
-    dcg_status status = device->driver->allocate(device, kind, memory, error);
+    dcg_status status = DCG_OK;
+    int refusals = 0; // the first may be for what the pools keep
+    do {
+        *memory = new_memory(state, bytes);
+        status = device->driver->allocate(device, kind, memory, error);
+    } while (status == DCG_ERROR_MEMORY && refusals++ == 0 && dcgrt_empty_pools(state->context));
     if (status != DCG_OK) {
         *memory = (Memory){0};
     } else {
@@ -140,6 +144,7 @@ static dcg_status perform(DeviceState *state, Transfer transfer, dcg_error *erro
                 transfer.is_upload ? transfer.host : resident, transfer.region.bytes);
         return DCG_OK;
     }
+    dcgrt_await_overdue(&state->gate, NULL);
     pthread_mutex_lock(&state->transfer_lock);
     int64_t start_ns = dcgrt_begin_event(state->context, DCG_EVENT_TRANSFER);
     dcg_status status = transfer_pieces(state, transfer, error);

@@ -21,12 +21,6 @@ typedef struct {
     for (__typeof__(*(array).items) *record = (array).items;                                       \
          (record) < (array).items + (array).count; (record)++)
 
-// The bindings that no run is using: the only part of a module that changes after it is loaded.
-typedef struct {
-    pthread_mutex_t lock;
-    struct Binding *first;
-} IdleBindings;
-
 // As in dcg_telemetry.
 typedef struct {
     _Atomic(uint64_t) failed_runs;

@@ -223,7 +223,9 @@ void dcgrt_append_option_form(dcg_error *message, const Option *option) {
     if (option->least || option->most) {
         dcgrt_append(message, " from ");
         dcgrt_append_option_value(message, option, option->least);
+    }
+    if (option->most) {
         dcgrt_append(message, " to ");
-        dcgrt_append_option_value(message, option, most_of(option));
+        dcgrt_append_option_value(message, option, option->most);
     }
 }

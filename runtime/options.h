@@ -25,7 +25,24 @@ typedef enum {
     PLACE_PRIVATE,
     PLACE_MANAGED,
     PLACE_DISCRETE,
+    POOL_BALANCED,
+    POOL_AGGRESSIVE,
 } MemoryStrategy;
+
+typedef enum {
+    STRATEGY_BALANCED,
+    STRATEGY_LATENCY,
+    STRATEGY_THROUGHPUT,
+    STRATEGY_POWER_EFFICIENT,
+    STRATEGY_ADAPTIVE,
+} Strategy;
+
+typedef enum {
+    SYNC_ASYNCHRONOUS,
+    SYNC_SYNCHRONOUS,
+    SYNC_EVENT_DRIVEN,
+    SYNC_PIPELINED
+} Synchronization;
 
 enum { PREFETCH_DEFAULT, PREFETCH_AGGRESSIVE, PREFETCH_CONSERVATIVE, PREFETCH_OFF };
 
@@ -66,7 +83,17 @@ struct dcg_options {
 
     int64_t accelerator;
     int64_t threads; // 0 for the cores that the process may use
+    int64_t execution_timeout_ms;
+    int64_t max_runs; // 0 for the device's own number
     int64_t memory_strategy;
+    int64_t strategy;
+    int64_t synchronization;
+    int64_t max_operations;
+    int64_t replay_pool_size;
+    int64_t event_pool_size;
+    int64_t cleans_up;
+    int64_t cleanup_interval_ms;
+    int64_t optimizes;
     int64_t auto_optimization;
     PrefetchOptions prefetch;
 

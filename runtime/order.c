@@ -15,12 +15,16 @@ static void add_all(LaunchSet *set, const LaunchSet *more) {
     }
 }
 
-static bool conflict(const LaunchList *list, const Launch *a, const Launch *b) {
-    const Access *a_accesses = &list->accesses[a->buffers - list->regions];
-    const Access *b_accesses = &list->accesses[b->buffers - list->regions];
+static void remove_all(LaunchSet *set, const LaunchSet *less) {
+    for (size_t i = 0; i < MAX_BATCH_LAUNCHES / 64; i++) {
+        set->bits[i] &= ~less->bits[i];
+    }
+}
+
+bool dcgrt_launches_conflict(const Launch *a, const Launch *b) {
     for (uint32_t i = 0; i < buffer_count_of(a); i++) {
         for (uint32_t j = 0; j < buffer_count_of(b); j++) {
-            if ((a_accesses[i].is_written || b_accesses[j].is_written) &&
+            if ((a->accesses[i].is_written || b->accesses[j].is_written) &&
                 regions_overlap(&a->buffers[i], &b->buffers[j])) {
                 return true;
             }
@@ -29,19 +33,55 @@ static bool conflict(const LaunchList *list, const Launch *a, const Launch *b) {
     return false;
 }
 
-// Going backwards finds the latest conflicts first, and their ancestors then need no test.
-void dcgrt_find_predecessors(const LaunchList *list, LaunchSet *predecessors) {
+// The launches so far, as chains. No more can be in flight than there are chains.
+typedef struct {
+    LaunchSet *predecessors;
     LaunchSet ancestors[MAX_BATCH_LAUNCHES];
+    LaunchSet chain_ends;
+    int64_t spare_chains;
+} Order;
+
+static void follow(Order *order, uint32_t later, uint32_t earlier) {
+    remove_all(&order->predecessors[later], &order->ancestors[earlier]);
+    add(&order->predecessors[later], earlier);
+    add(&order->ancestors[later], earlier);
+    add_all(&order->ancestors[later], &order->ancestors[earlier]);
+}
+
+// A launch goes on a chain that it follows anyway, or starts one, or waits for the oldest.
+static void join_a_chain(Order *order, uint32_t later) {
+    uint32_t end = later;
+    bool follows_end = false;
+    for (uint32_t earlier = later; earlier-- > 0 && !follows_end;) {
+        if (has(&order->chain_ends, earlier)) {
+            end = earlier;
+            follows_end = has(&order->ancestors[later], earlier);
+        }
+    }
+    add(&order->chain_ends, later);
+    if (!follows_end && order->spare_chains > 0) {
+        order->spare_chains--;
+        return;
+    }
+    if (!follows_end) {
+        follow(order, later, end);
+    }
+    order->chain_ends.bits[end / 64] &= ~(UINT64_C(1) << (end % 64));
+}
+
+// Going backwards finds the latest conflicts first, and their ancestors then need no test.
+void dcgrt_find_predecessors(const LaunchList *list, int64_t most_in_flight,
+                             LaunchSet *predecessors) {
+    Order order = {.predecessors = predecessors, .spare_chains = most_in_flight};
     for (uint32_t later = 0; later < list->launch_count; later++) {
-        predecessors[later] = ancestors[later] = (LaunchSet){0};
+        predecessors[later] = (LaunchSet){0};
         for (uint32_t earlier = later; earlier-- > 0;) {
-            if (!has(&ancestors[later], earlier) &&
-                conflict(list, &list->launches[earlier], &list->launches[later])) {
-                add(&predecessors[later], earlier);
-                add(&ancestors[later], earlier);
-                add_all(&ancestors[later], &ancestors[earlier]);
+            if (!has(&order.ancestors[later], earlier) &&
+                dcgrt_launches_conflict(&list->launches[earlier], &list->launches[later])) {
+                follow(&order, later, earlier);
             }
         }
+        join_a_chain(&order, later);
     }
 }
 

@@ -10,7 +10,9 @@ typedef struct {
 
 // Gives each launch the earlier ones that write what it uses or use what it writes, less those that
 // the rest imply. It goes by addresses, so temporaries that share memory are kept apart too.
-void dcgrt_find_predecessors(const LaunchList *list, LaunchSet *predecessors);
+// Some get one more, so that no more than `most_in_flight` can run at once.
+void dcgrt_find_predecessors(const LaunchList *list, int64_t most_in_flight,
+                             LaunchSet *predecessors);
 
 // Writes the sets into the launches, as lists and as barriers. The lists go in `places`, which
 // needs room for the number that dcgrt_count_predecessors gives.

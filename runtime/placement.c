@@ -69,7 +69,7 @@ static dcg_status prepare_graphs(dcg_module *module, dcg_error *error) {
     }
     size_t variant_index = (size_t)(module->info.variant - module->variant_infos);
     for (size_t i = 0; i < module->info.graph_count; i++) {
-        pthread_mutex_init(&idle[i].lock, NULL);
+        dcgrt_add_graph(&module->context->pools, &idle[i]);
         module->graphs[i].idle = &idle[i];
         module->graphs[i].telemetry = telemetry ? &telemetry[i] : NULL;
         module->graphs[i].plan = dcgrt_plan_records(&module->records, variant_index, i);
@@ -200,9 +200,10 @@ dcg_status dcgrt_place_module(dcg_module *module, const char *name, dcg_error *e
 }
 
 void dcgrt_remove_module(dcg_module *module) {
+    dcgrt_await_submissions(&module->context->scheduler, module);
+    dcgrt_await_overdue(&module->device->gate, NULL);
     for (size_t i = 0; i < module->info.graph_count && module->graphs[i].idle; i++) {
-        dcgrt_destroy_bindings(&module->graphs[i]);
-        pthread_mutex_destroy(&module->graphs[i].idle->lock);
+        dcgrt_remove_graph(&module->context->pools, module->graphs[i].idle);
     }
     dcgrt_release(module->device, &module->constants);
     Device *device = module->device->device;

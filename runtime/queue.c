@@ -4,12 +4,18 @@
 #include "runtime/error.h"
 #include "runtime/memory.h"
 #include "runtime/observe/events.h"
+#include "runtime/pace.h"
 #include "runtime/replay.h"
 
 #include <string.h>
 
-// Room for a full batch of launches of the usual kind.
-enum { USUAL_LAUNCH_OPERANDS = 8 };
+enum {
+    // Room for a full batch of launches of the usual kind.
+    USUAL_LAUNCH_OPERANDS = 8,
+    // A nap is one part in so many of the wait so far, which bounds the share that is overslept.
+    NAP_SHARE = 256,
+    THRIFTY_NAP_SHARE = 8,
+};
 
 static dcg_status equip(Queue *queue, dcg_error *error) {
     const Allocator *allocator = queue->device->device->allocator;
@@ -41,6 +47,7 @@ dcg_status dcgrt_create_queue(DeviceState *device, const Program *program, size_
         .device = device,
         .driver = device->device->driver,
         .program = program,
+        .batch_length = dcgrt_usual_batch_length(&device->context->options),
         .operand_capacity = most_operands + ((size_t)MAX_BATCH_LAUNCHES * USUAL_LAUNCH_OPERANDS),
     };
     dcg_status status = equip(*queue, error);
@@ -69,16 +76,39 @@ void dcgrt_destroy_queue(Queue *queue) {
 
 // ---- Submitting
 
+static int64_t nap_after(Spin spin, int64_t waited_ns) {
+    if (spin == SPIN_LONG || (spin == SPIN_BRIEFLY && waited_ns < PATIENT_SPIN_NS)) {
+        return 0;
+    }
+    int64_t nap = 1 + (waited_ns / (spin == SPIN_NEVER ? THRIFTY_NAP_SHARE : NAP_SHARE));
+    return nap < WATCH_PERIOD_NS ? nap : WATCH_PERIOD_NS;
+}
+
+// A driver's own wait could not be given up.
+static dcg_status watch_batch(Queue *queue) {
+    Watch *watch = queue->watch;
+    int64_t start = dcgrt_now(queue->device->context);
+    int64_t waited_ns = 0;
+    while (!queue->driver->has_ended(queue->stream, nap_after(queue->spin, waited_ns))) {
+        TRY(dcgrt_check_watch(watch));
+        waited_ns = watch->latest - start;
+    }
+    return DCG_OK;
+}
+
 static dcg_status wait_for_batch(Queue *queue, dcg_error *error) {
     if (!queue->is_in_flight) {
         return DCG_OK;
+    }
+    if (queue->watch && queue->driver->has_ended) {
+        TRY(watch_batch(queue));
     }
     queue->is_in_flight = false;
     dcg_status status = queue->driver->wait(queue->stream, error);
     dcgrt_note_completion(queue);
     uint32_t *word = (uint32_t *)queue->status.mapped;
     if (*word == 0) {
-        return status;
+        return status == DCG_OK ? verdict_of(queue->watch) : status;
     }
     queue->failed_check = *word;
     *word = 0;
@@ -87,31 +117,52 @@ static dcg_status wait_for_batch(Queue *queue, dcg_error *error) {
 
 // A GPU's batch is made ready while the one before it runs.
 static dcg_status submit_pending(Queue *queue, dcg_error *error) {
-    Batch batch = {queue->program, queue->pending.launches, queue->pending.launch_count,
-                   region_of(&queue->status, 0, sizeof(uint32_t)), queue->scratch};
+    Batch batch = {queue->program,
+                   queue->pending.launches,
+                   queue->pending.launch_count,
+                   region_of(&queue->status, 0, sizeof(uint32_t)),
+                   queue->scratch,
+                   queue->watch,
+                   queue->spin,
+                   queue->work_scale};
     Recording *recording = NULL;
     dcg_status readied =
         queue->driver->runs_on_host ? DCG_OK : dcgrt_find_replay(queue, &batch, &recording, error);
     TRY(wait_for_batch(queue, error));
     TRY(readied);
+    TRY(queue->launches_in_run > 0 ? dcgrt_check_watch(queue->watch) : DCG_OK);
+    queue->launches_in_run += batch.launch_count;
     dcgrt_note_submission(queue, &batch);
     TRY(queue->driver->submit(queue->stream, &batch, recording, error));
     queue->is_in_flight = true;
     return DCG_OK;
 }
 
+static void forget_pending(Queue *queue) {
+    queue->pending.launch_count = 0;
+    queue->pending.region_count = 0;
+    queue->pending.word_count = 0;
+}
+
 static dcg_status flush(Queue *queue, dcg_error *error) {
-    LaunchList *pending = &queue->pending;
-    dcg_status status = pending->launch_count ? submit_pending(queue, error) : DCG_OK;
-    pending->launch_count = 0;
-    pending->region_count = 0;
-    pending->word_count = 0;
+    dcg_status status = queue->pending.launch_count ? submit_pending(queue, error) : DCG_OK;
+    forget_pending(queue);
     return status;
 }
 
 dcg_status dcgrt_finish(Queue *queue, dcg_error *error) {
     TRY(flush(queue, error));
-    return wait_for_batch(queue, error);
+    TRY(wait_for_batch(queue, error));
+    dcgrt_trim_replays(queue);
+    return DCG_OK;
+}
+
+bool dcgrt_drain(Queue *queue, Watch *watch) {
+    forget_pending(queue);
+    queue->watch = watch;
+    wait_for_batch(queue, NULL);
+    queue->watch = NULL;
+    return !queue->is_in_flight;
 }
 
 // ---- Gathering
@@ -120,7 +171,7 @@ dcg_status dcgrt_queue_launch(Queue *queue, const Launch *model, Operands *opera
                               dcg_error *error) {
     LaunchList *pending = &queue->pending;
     // There are never more regions than words.
-    if (pending->launch_count == MAX_BATCH_LAUNCHES ||
+    if (pending->launch_count == queue->batch_length ||
         model->word_count > queue->operand_capacity - pending->word_count) {
         TRY(flush(queue, error));
     }
@@ -130,6 +181,7 @@ dcg_status dcgrt_queue_launch(Queue *queue, const Launch *model, Operands *opera
     Launch *launch = &pending->launches[pending->launch_count++];
     *launch = *model;
     launch->buffers = operands->regions;
+    launch->accesses = operands->accesses;
     launch->words = operands->words;
     pending->region_count += buffer_count_of(model);
     pending->word_count += model->word_count;

@@ -3,18 +3,13 @@
 // counters written in.
 //
 // A function here that fails leaves the queue empty and with nothing in flight. For a status word
-// other than 0 it gives DCG_ERROR_OUT_OF_RANGE, sets `failed_check`, and writes no message.
+// other than 0 it gives DCG_ERROR_OUT_OF_RANGE, sets `failed_check`, and writes no message. The
+// same goes for the watch's verdict, except that a GPU's batch may then still be in flight.
 #pragma once
 
 #include "runtime/drivers/driver.h"
 
 typedef struct DeviceState DeviceState;
-
-// How a launch uses one of its buffers.
-typedef struct {
-    bool is_written;
-    bool is_mapped;
-} Access;
 
 // The launches point into the arrays, in order and with no gaps.
 typedef struct {
@@ -35,6 +30,12 @@ typedef struct {
     Memory status;
     uint32_t failed_check;
     void *scratch;
+    Watch *watch; // the run's; null outside one
+
+    // See pace.h.
+    uint32_t batch_length;
+    Spin spin;
+    WorkScale work_scale;
 
     LaunchList pending;
     size_t operand_capacity; // of the pending regions, and of the words
@@ -43,6 +44,7 @@ typedef struct {
 
     struct Replay *replays; // the latest used first
     uint64_t run_number;
+    int64_t launches_in_run; // that were submitted
 } Queue;
 
 // No launch may have more than `most_operands` buffers and sizes together.
@@ -53,6 +55,7 @@ void dcgrt_destroy_queue(Queue *queue);
 static inline void dcgrt_begin_run(Queue *queue, void *scratch) {
     queue->scratch = scratch;
     queue->run_number++;
+    queue->launches_in_run = 0;
 }
 
 // Where the caller is to put a launch's buffers, and the sizes after their addresses.
@@ -69,6 +72,10 @@ dcg_status dcgrt_queue_copy(Queue *queue, Region to, Region from, dcg_error *err
 
 // Returns when all that was queued is done.
 dcg_status dcgrt_finish(Queue *queue, dcg_error *error);
+
+// For a run that has failed: forgets what is pending, and waits for what is in flight for as long
+// as the watch allows. Gives whether that has ended.
+bool dcgrt_drain(Queue *queue, Watch *watch);
 
 static inline uint32_t buffer_count_of(const Launch *launch) {
     return launch->kernel ? launch->kernel->buffer_count : 2;

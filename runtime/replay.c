@@ -10,7 +10,10 @@
 #include <string.h>
 
 // For each queue. A run with more batches than this records some of them every time.
-enum { MAX_REPLAYS = 32 };
+static int64_t pool_size(const Queue *queue) {
+    const dcg_options *options = &queue->device->context->options;
+    return options->optimizes ? options->replay_pool_size : 0;
+}
 
 typedef struct Replay {
     struct Replay *next;
@@ -97,6 +100,7 @@ static Replay *copy_batch(const Queue *queue, const LaunchSet *predecessors) {
     list->accesses = copy_to(&room, pending->accesses, access_bytes);
     for (Launch *launch = list->launches; launch < list->launches + list->launch_count; launch++) {
         launch->buffers = list->regions + (launch->buffers - pending->regions);
+        launch->accesses = list->accesses + (launch->accesses - pending->accesses);
         launch->words = list->words + (launch->words - pending->words);
         launch->is_changed = true;
     }
@@ -183,10 +187,11 @@ static Replay *take_similar(Queue *queue, const LaunchSet *predecessors) {
             latest = latest ? latest : link;
         }
     }
-    if (unused || (latest && count == MAX_REPLAYS)) {
+    bool is_full = *first_idle && count >= pool_size(queue);
+    if (unused || (latest && is_full)) {
         return unlink_replay(unused ? unused : latest);
     }
-    if (count == MAX_REPLAYS) {
+    if (is_full) {
         Replay **oldest = first_idle;
         while ((*oldest)->next) {
             oldest = &(*oldest)->next;
@@ -199,7 +204,8 @@ static Replay *take_similar(Queue *queue, const LaunchSet *predecessors) {
 
 static dcg_status record_pending(Queue *queue, Batch *batch, Replay **recorded, dcg_error *error) {
     LaunchSet predecessors[MAX_BATCH_LAUNCHES];
-    dcgrt_find_predecessors(&queue->pending, predecessors);
+    dcgrt_find_predecessors(&queue->pending, queue->device->context->options.max_operations,
+                            predecessors);
     Replay *replay = take_similar(queue, predecessors);
     if (replay) {
         take_values(replay, &queue->pending);
@@ -219,7 +225,7 @@ static dcg_status record_pending(Queue *queue, Batch *batch, Replay **recorded, 
 }
 
 dcg_status dcgrt_find_replay(Queue *queue, Batch *batch, Recording **recording, dcg_error *error) {
-    Replay *replay = take_same(queue);
+    Replay *replay = pool_size(queue) > 0 ? take_same(queue) : NULL;
     if (!replay) {
         TRY(record_pending(queue, batch, &replay, error));
     }
@@ -231,8 +237,19 @@ dcg_status dcgrt_find_replay(Queue *queue, Batch *batch, Recording **recording, 
     return DCG_OK;
 }
 
-void dcgrt_destroy_replays(Queue *queue) {
-    while (queue->replays) {
-        destroy_replay(queue, unlink_replay(&queue->replays));
+static void destroy_from(Queue *queue, Replay **link) {
+    while (*link) {
+        destroy_replay(queue, unlink_replay(link));
     }
+}
+
+// Only a pool of fewer than two is ever too full: for the batch in flight, and the next.
+void dcgrt_trim_replays(Queue *queue) {
+    if (queue->replays && pool_size(queue) < 2) {
+        destroy_from(queue, pool_size(queue) == 0 ? &queue->replays : &queue->replays->next);
+    }
+}
+
+void dcgrt_destroy_replays(Queue *queue) {
+    destroy_from(queue, &queue->replays);
 }

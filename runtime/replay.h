@@ -7,4 +7,6 @@
 // It then points `batch` at the kept launches, which have their order and their tables.
 dcg_status dcgrt_find_replay(Queue *queue, Batch *batch, Recording **recording, dcg_error *error);
 
+// With nothing in flight, these keep as many as the options allow, and none.
+void dcgrt_trim_replays(Queue *queue);
 void dcgrt_destroy_replays(Queue *queue);

@@ -131,23 +131,85 @@ dcg_status dcgrt_bind_and_execute(Binding *binding, const dcg_tensor *arguments,
     if (graph->module->context->prefetcher) {
         dcgrt_prefetch_run(graph->module->context->prefetcher, binding);
     }
-    return graph->module->checker ? dcgrt_execute_and_check(binding, arguments, error)
-                                  : dcgrt_execute(binding, arguments, error);
+    dcgrt_set_pace(&binding->tuner, binding->queue, binding->queue->watch->start);
+    TRY(graph->module->checker ? dcgrt_execute_and_check(binding, arguments, error)
+                               : dcgrt_execute(binding, arguments, error));
+    dcgrt_learn_pace(&binding->tuner, binding->queue);
+    return DCG_OK;
 }
 
-dcg_status dcg_run(const dcg_graph *graph, const dcg_tensor *arguments, size_t count,
-                   dcg_error *error) {
+void dcgrt_end_run(Binding *binding, dcg_status status) {
+    Watch *watch = binding->queue->watch;
+    binding->queue->watch = NULL;
+    binding->idle_since = watch->latest;
+    if (status == DCG_OK || dcgrt_drain(binding->queue, watch)) {
+        dcgrt_return_binding(binding);
+    } else {
+        dcgrt_hold_overdue(&binding->queue->device->gate, binding);
+    }
+}
+
+static dcg_status run_with_binding(const dcg_graph *graph, const dcg_tensor *arguments,
+                                   const dcg_submission *submission, Watch *watch,
+                                   dcg_error *error) {
+    Binding *binding = NULL;
+    TRY(dcgrt_take_binding(graph, &binding, error));
+    binding->submission = submission;
+    binding->queue->watch = watch;
+    dcg_status status = dcgrt_bind_and_execute(binding, arguments, error);
+    dcgrt_end_run(binding, status);
+    return status;
+}
+
+static dcg_status run_through_gate(const dcg_graph *graph, const dcg_tensor *arguments,
+                                   const dcg_submission *submission, Watch *watch,
+                                   dcg_error *error) {
+    Gate *gate = &graph->module->device->gate;
+    TRY(submission ? dcgrt_check_watch(watch) : DCG_OK);
+    TRY(dcgrt_enter_gate(gate, watch));
+    dcg_status status = run_with_binding(graph, arguments, submission, watch, error);
+    dcgrt_leave_gate(gate);
+    return status;
+}
+
+dcg_status dcgrt_run(const dcg_graph *graph, const dcg_tensor *arguments,
+                     const dcg_submission *submission, dcg_error *error) {
+    dcg_context *context = graph->module->context;
+    int64_t timeout_ms = context->options.execution_timeout_ms;
+    int64_t now = dcgrt_now(context);
+    Watch watch = {.clock = &context->clock,
+                   .timeout_ns = timeout_ms * NS_PER_MS,
+                   .start = now,
+                   .is_cancelled = submission ? &submission->is_cancelled : NULL,
+                   .latest = now};
+    dcg_status status = run_through_gate(graph, arguments, submission, &watch, error);
+    dcgrt_note_run_end(graph, now, status);
+    if (status == DCG_ERROR_TIMEOUT) {
+        dcgrt_set_error(error, status,
+                        "graph '%s' timed out after %" PRId64
+                        " ms; see compute.execution_timeout_ms",
+                        graph->info.name, timeout_ms);
+    } else if (status == DCG_ERROR_CANCELLED) {
+        dcgrt_set_error(error, status, "the run of graph '%s' was cancelled", graph->info.name);
+    } else { // a sweep might wait for the very batch that was given up
+        dcgrt_sweep_if_due(context, watch.latest);
+    }
+    return status;
+}
+
+dcg_status dcgrt_check_runnable(const dcg_graph *graph, const dcg_tensor *arguments, size_t count,
+                                dcg_error *error) {
     TRY(dcgrt_check_count(graph, arguments, count, error));
     if (!graph->idle) {
         return FAIL(error, DCG_ERROR_ARGUMENT,
                     "graph '%s' cannot run: its module was loaded without a context",
                     graph->info.name);
     }
-    Binding *binding = NULL;
-    TRY(dcgrt_take_binding(graph, &binding, error));
-    int64_t start_ns = dcgrt_note_run_start(graph->module->context);
-    dcg_status status = dcgrt_bind_and_execute(binding, arguments, error);
-    dcgrt_return_binding(binding);
-    dcgrt_note_run_end(graph, start_ns, status);
-    return status;
+    return DCG_OK;
+}
+
+dcg_status dcg_run(const dcg_graph *graph, const dcg_tensor *arguments, size_t count,
+                   dcg_error *error) {
+    TRY(dcgrt_check_runnable(graph, arguments, count, error));
+    return dcgrt_run(graph, arguments, NULL, error);
 }

@@ -11,6 +11,8 @@
 
 #include "runtime/format/dcgx.h"
 #include "runtime/options.h"
+#include "runtime/threads.h"
+#include "runtime/watch.h"
 
 typedef struct Driver Driver;
 
@@ -21,6 +23,7 @@ typedef struct {
     const Driver *driver;
     const Allocator *allocator; // the options'; the runtime sets it after `connect`
     dcg_device_info info;       // up to `registry_id`, a CPU's `threads`, and `is_software`
+    int concurrent_runs;        // that keep it busy, or 0 if it cannot tell
 
     // Of a GPU. With those of `info`, these are the limits that modules and launches are held to.
     int64_t max_groups;       // in one launch
@@ -85,12 +88,19 @@ typedef struct {
 
 // ---- Batches
 
+// How a launch uses one of its buffers.
+typedef struct {
+    bool is_written;
+    bool is_mapped;
+} Access;
+
 // One kernel to start, or one copy. None is empty.
 typedef struct {
     // One of the program's. With none, buffers[1] is copied to buffers[0]: they are equally long,
     // do not overlap, are of either kind of memory, and may have any length and alignment.
     const KernelRecord *kernel;
-    const Region *buffers; // as many as the kernel takes
+    const Region *buffers;  // as many as the kernel takes
+    const Access *accesses; // by buffer
     // The kernel's arguments: the address of each buffer, then each size, and then, if it can fail,
     // the address of the status word.
     const uint64_t *words;
@@ -113,7 +123,13 @@ typedef struct {
     int64_t work_ns;       // an estimate, for one core
 } Launch;
 
+// Whether either writes what the other uses.
+bool dcgrt_launches_conflict(const Launch *a, const Launch *b);
+
 enum { MAX_BATCH_LAUNCHES = 256 };
+
+// How far a CPU is to trust the estimates of work, which decide how many threads share it.
+typedef enum { WORK_AS_ESTIMATED, WORK_LESS, WORK_MORE } WorkScale;
 
 // It is valid only during the call that is given it.
 typedef struct {
@@ -122,6 +138,11 @@ typedef struct {
     uint32_t launch_count; // from 1 to MAX_BATCH_LAUNCHES
     Region status;         // one u32 of mapped memory, which only the runtime reads and clears
     void *scratch;         // on a CPU, as much as any of the launches needs
+
+    // Of a CPU, which leaves the rest of the batch undone once the watch has a verdict.
+    Watch *watch;
+    Spin spin;
+    WorkScale work_scale;
 } Batch;
 
 // A driver's own record, of whatever it needs to have one batch in flight. Each run has one.
@@ -193,6 +214,10 @@ struct Driver {
     // Follows each `submit` that succeeded, perhaps on another thread. When it returns, even with a
     // failure, the batch is over, and the host sees what it wrote to mapped memory.
     dcg_status (*wait)(Stream *stream, dcg_error *error);
+
+    // Whether `wait` would return at once. If not, it first sleeps for about `nap_ns`, or for a
+    // millisecond more where the batch's end would wake it. Null if `submit` does not return early.
+    bool (*has_ended)(Stream *stream, int64_t nap_ns);
 
     // Whether a kernel reads its arguments from a table. May be null, if none does.
     bool (*takes_table)(const KernelRecord *kernel);

@@ -187,9 +187,10 @@ static dcg_status run_checker(const Binding *first, const dcg_graph *checker,
     TRY(dcgrt_take_binding(checker, &binding, error));
     tape->place = &tape->first;
     binding->tape = tape;
+    binding->queue->watch = first->queue->watch;
     dcg_status status = dcgrt_bind_and_execute(binding, copies, error);
     binding->tape = NULL;
-    dcgrt_return_binding(binding);
+    dcgrt_end_run(binding, status);
     return status == DCG_OK && *tape->place ? fail_for_calls(checker, error) : status;
 }
 

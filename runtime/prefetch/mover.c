@@ -3,8 +3,6 @@
 #include "runtime/observe/events.h"
 #include "runtime/prefetch/prefetcher.h"
 
-#include <signal.h>
-
 // ---- Requests. The caller holds the mover's lock.
 
 static Range *place_in_flight(Prefetcher *prefetcher, int64_t number) {
@@ -91,21 +89,11 @@ static void *serve(void *subject) {
     return NULL;
 }
 
-static bool start_thread(Prefetcher *prefetcher) {
-    sigset_t blocked;
-    sigset_t previous;
-    sigfillset(&blocked);
-    pthread_sigmask(SIG_BLOCK, &blocked, &previous);
-    bool is_started = pthread_create(&prefetcher->thread, NULL, serve, prefetcher) == 0;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    return is_started;
-}
-
 // If no thread can be had, the caller makes the requests.
 void dcgrt_unlock_and_fetch(Prefetcher *prefetcher) {
     bool has_work = dcgrt_next_fetch(prefetcher) != NULL;
     if (has_work && !prefetcher->has_thread && !prefetcher->options->is_synchronous) {
-        prefetcher->has_thread = start_thread(prefetcher);
+        prefetcher->has_thread = dcgrt_start_thread(&prefetcher->thread, serve, prefetcher);
     }
     bool has_thread = prefetcher->has_thread;
     pthread_mutex_unlock(&prefetcher->lock);

@@ -5,9 +5,16 @@
 #include "tests/unit/mock_drivers.h"
 #include "tests/unit/runtime_fixture.h"
 
+#include <glob.h>
+
 #define SETTINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define DEFAULTS SETTINGS("compute.threads", "4")
+#define DEFAULTS ((const char *const[]){NULL})
 #define MS(count) ((int64_t)(count) * NS_PER_MS)
+
+// Waits for another thread. It is no limit on how long that may take, but a hang is named.
+#define AWAIT(condition)                                                                           \
+    for (int naps = 0; !(condition); naps++, dcgrt_nap(MS(1)))                                     \
+    assert_in_range(naps, 0, 60000)
 
 static struct {
     _Atomic(int64_t) now;
@@ -19,12 +26,32 @@ static inline int64_t read_test_clock(void *state) {
     return test_clock.now += test_clock.step;
 }
 
+// Of `extern kernel visit(tag: i32)`, which returns once that many tags are let through.
+static struct {
+    _Atomic(int) arrivals;
+    _Atomic(int) let_through;
+    _Atomic(pthread_t) thread; // of the latest
+} visits;
+
+static inline int visit(void *user_data, const dcg_tensor *arguments, size_t count,
+                        dcg_error *error) {
+    (void)user_data, (void)count, (void)error;
+    visits.thread = pthread_self();
+    visits.arrivals++;
+    while (*(const int32_t *)arguments[0].data > visits.let_through) {
+        dcgrt_nap(MS(1));
+    }
+    return 0;
+}
+
 static inline int start_execution_test(void **state) {
     memset(&mock, 0, sizeof mock);
     return create_fixture(state);
 }
 
 static inline int end_execution_test(void **state) {
+    mock.is_stalled = false; // in case the test has failed
+    visits.let_through = INT32_MAX;
     destroy_fixture(state);
     return mock.alive != 0 || mock.misuses != 0;
 }
@@ -52,11 +79,38 @@ static inline void restart(Fixture *f, const char *source, const char *const *se
     }
     assert_succeeds(f, dcg_context_create(&options, &f->context, &f->error));
     test_clock.now = test_clock.step = 0;
+    assert_succeeds(f, dcg_context_register(f->context, "visit", visit, f, &f->error));
+    memset(&visits, 0, sizeof visits);
     f->context->clock.read = read_test_clock;
     f->compiled = f->compiled ? f->compiled : compile_as(f, "test.dcg", source);
     assert_succeeds(f, dcg_module_load_memory(f->context, dcg_output_data(f->compiled),
                                               dcg_output_size(f->compiled), &f->module, &f->error));
     f->graph = dcg_module_graph_at(f->module, 0);
+}
+
+static inline int thread_count(void) {
+    glob_t found;
+    assert_int_equal(glob("/proc/self/task/*", 0, NULL, &found), 0);
+    int count = (int)found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
+#define SUBMIT(f, function, ...)                                                                   \
+    submit_run(f, function, (dcg_tensor[]){__VA_ARGS__},                                           \
+               sizeof((dcg_tensor[]){__VA_ARGS__}) / sizeof(dcg_tensor))
+
+static inline dcg_submission *submit_run(Fixture *f, dcg_completion_function *function,
+                                         const dcg_tensor *arguments, size_t count) {
+    dcg_submission *submission = NULL;
+    assert_succeeds(f, dcg_submit(f->graph, arguments, count, function, f, &submission, &f->error));
+    return submission;
+}
+
+static inline dcg_status finish_run(Fixture *f, dcg_submission *submission) {
+    dcg_status status = dcg_submission_wait(submission, &f->error);
+    dcg_submission_destroy(submission);
+    return status;
 }
 
 static inline dcg_buffer *create_buffer(Fixture *f, uint64_t bytes) {

@@ -5,6 +5,7 @@
 #include "runtime/drivers/driver.h"
 #include "runtime/error.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,18 +22,25 @@ typedef struct {
 static struct {
     MockVendor metal;
     MockVendor vulkan;
-    int requests_until_refusal; // never, if it starts from 0
-    int alive;                  // things made and not yet destroyed
-    int recorded;
-    int updated;
-    int changed_launches;
-    int submitted;
-    int misuses;                         // of the contract
+    _Atomic(int) requests_until_refusal; // never, if it starts from 0
+    _Atomic(int) alive;                  // things made and not yet destroyed
+    _Atomic(int) recorded;
+    _Atomic(int) updated;
+    _Atomic(int) changed_launches;
+    _Atomic(int) submitted;
+    _Atomic(int) misuses;                // of the contract
     Launch launches[MAX_BATCH_LAUNCHES]; // the latest that were submitted
+    bool is_shared;                      // by threads, so `launches` is not kept
+
+    _Atomic(bool) is_stalled; // no batch with a kernel in it ends
+    _Atomic(int) polls;       // of such batches
+    _Atomic(int64_t) latest_nap_ns;
+    _Atomic(int) kernel_batches;
 } mock;
 
 struct Stream {
     const Recording *in_flight;
+    bool has_kernel;
 };
 
 struct Recording {
@@ -156,20 +164,38 @@ static inline dcg_status mock_submit(Stream *stream, const Batch *batch, Recordi
     TRY(mock_request(error));
     mock.misuses += stream->in_flight != NULL;
     stream->in_flight = recording;
-    mock.submitted++;
+    stream->has_kernel = false;
     for (uint32_t i = 0; i < batch->launch_count; i++) {
         const Launch *launch = &batch->launches[i];
-        mock.launches[i] = *launch;
+        if (!mock.is_shared) {
+            mock.launches[i] = *launch;
+        }
+        stream->has_kernel |= launch->kernel != NULL;
         if (!launch->kernel) {
             memcpy(mock_bytes(&launch->buffers[0]), mock_bytes(&launch->buffers[1]),
                    launch->buffers[0].bytes);
         }
     }
+    mock.kernel_batches += stream->has_kernel;
+    mock.submitted++;
     return DCG_OK;
+}
+
+static inline bool mock_has_ended(Stream *stream, int64_t nap_ns) {
+    mock.latest_nap_ns = nap_ns;
+    if (!stream->has_kernel || !mock.is_stalled) {
+        return true;
+    }
+    mock.polls++;
+    sched_yield();
+    return false;
 }
 
 static inline dcg_status mock_wait(Stream *stream, dcg_error *error) {
     mock.misuses += stream->in_flight == NULL;
+    while (!mock_has_ended(stream, mock.latest_nap_ns)) {
+        // until the test lets it
+    }
     stream->in_flight = NULL;
     return mock_request(error);
 }
@@ -183,7 +209,7 @@ static inline bool mock_takes_table(const KernelRecord *kernel) {
     .unload = mock_unload, .allocate = mock_allocate, .release = mock_release,                     \
     .create_stream = mock_create_stream, .destroy_stream = mock_destroy_stream,                    \
     .record = mock_record, .discard = mock_discard, .submit = mock_submit, .wait = mock_wait,      \
-    .takes_table = mock_takes_table
+    .has_ended = mock_has_ended, .takes_table = mock_takes_table
 
 static const Driver MOCK_METAL = {.backend = "metal", .connect = connect_metal, MOCK_HOOKS};
 static const Driver MOCK_VULKAN = {.backend = "vulkan", .connect = connect_vulkan, MOCK_HOOKS};

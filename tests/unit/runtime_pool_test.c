@@ -51,7 +51,8 @@ static bool does_each_task_once(Pool *pool, Job job) {
 // Gives the pool if all went well.
 static void *run_many_jobs(void *pool) {
     for (int i = 0; i < 400; i++) {
-        Job job = {count_visits, NULL, i * 37 % (TASKS + 1), 1 + i % 7, 1 + i % THREADS};
+        Job job = {count_visits, NULL, i * 37 % (TASKS + 1), 1 + i % 7, 1 + i % THREADS,
+                   i % 5,        i % 3};
         if (!does_each_task_once(pool, job)) {
             return NULL;
         }
@@ -83,8 +84,8 @@ static bool wait_for_all_threads(const void *work, int thread, int64_t first, in
 // The pause only makes it likely that the workers are asleep; the test holds either way.
 static void sleeping_workers_wake(void **state) {
     for (int i = 0; i < 5; i++) {
-        assert_true(
-            does_each_task_once(*state, (Job){wait_for_all_threads, NULL, TASKS, 1, THREADS}));
+        assert_true(does_each_task_once(
+            *state, (Job){wait_for_all_threads, NULL, TASKS, 1, THREADS, 0, SPIN_BRIEFLY}));
         usleep(5000);
     }
 }
@@ -98,7 +99,8 @@ static bool stall_first_chunk(const void *work, int thread, int64_t first, int64
 }
 
 static void others_finish_the_share_of_a_stalled_thread(void **state) {
-    assert_true(does_each_task_once(*state, (Job){stall_first_chunk, NULL, TASKS, 1, THREADS}));
+    assert_true(does_each_task_once(
+        *state, (Job){stall_first_chunk, NULL, TASKS, 1, THREADS, 0, SPIN_BRIEFLY}));
 }
 
 static bool give_up(const void *work, int thread, int64_t first, int64_t end) {
@@ -108,10 +110,11 @@ static bool give_up(const void *work, int thread, int64_t first, int64_t end) {
 
 static void a_failure_abandons_the_job(void **state) {
     Tally tally = {0};
-    dcgrt_run_job(*state, &(Job){give_up, &tally, TASKS, 1, THREADS});
+    dcgrt_run_job(*state, &(Job){give_up, &tally, TASKS, 1, THREADS, 0, SPIN_BRIEFLY});
     assert_in_range(tally.arrivals, 1, THREADS);
     assert_in_range(tally.done, 1, TASKS / 4);
-    assert_true(does_each_task_once(*state, (Job){count_visits, NULL, TASKS, 1, THREADS}));
+    assert_true(
+        does_each_task_once(*state, (Job){count_visits, NULL, TASKS, 1, THREADS, 0, SPIN_BRIEFLY}));
 }
 
 static void write_file(const char *path, const char *text) {

@@ -148,6 +148,37 @@ static void recordings_of_many_shapes_do_not_pile_up(void **state) {
     assert_int_equal(mock.alive, alive);
 }
 
+static void set_option(const Rig *rig, const char *key, const char *value) {
+    assert_int_equal(dcg_options_set(&rig->context->options, key, value, NULL), DCG_OK);
+}
+
+static void the_pool_keeps_as_many_recordings_as_it_may(void **state) {
+    static const char *const SIZES[] = {"0", "1", "2", "3"};
+    int alive = mock.alive;
+    for (int size = 0; size < 4; size++) {
+        set_option(*state, "execution.max_command_buffer_pool_size", SIZES[size]);
+        run_passes(*state, (5 * MAX_BATCH_LAUNCHES) + 1, false);
+        assert_int_equal(mock.alive, alive + (2 * size)); // each has its tables
+    }
+}
+
+static void only_so_many_launches_are_in_flight(void **state) {
+    Rig *rig = *state;
+    set_option(rig, "execution.max_concurrent_operations", "2");
+    launch(rig, 1, 0, 0);
+    launch(rig, 2, 1, 0); // a chain counts as one
+    launch(rig, 3, 2, 0);
+    launch(rig, 4, 0, 0);
+    launch(rig, 5, 0, 0);
+    launch(rig, 6, 0, 0);
+    launch(rig, 7, 0, 0);
+    finish(rig);
+    assert_order(3, 0, false);
+    assert_order(4, 1 << 2, true);
+    assert_order(5, 1 << 3, false);
+    assert_order(6, 1 << 4, true);
+}
+
 static int create_rig(void **state) {
     static const char *const FAMILIES[] = {"apple7", NULL};
     static Rig rig;
@@ -180,6 +211,8 @@ int main(void) {
         RIG_TEST(a_long_loop_is_a_few_batches_that_are_all_replayed),
         RIG_TEST(a_run_with_too_many_batches_still_replays_most),
         RIG_TEST(recordings_of_many_shapes_do_not_pile_up),
+        RIG_TEST(the_pool_keeps_as_many_recordings_as_it_may),
+        RIG_TEST(only_so_many_launches_are_in_flight),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -76,6 +76,9 @@ static void apply_sizes(const Compilation *compilation, Flag flag, SizeSetter *s
 
 static void apply_level(const Compilation *compilation) {
     const char *level = flag_value(compilation->invocation, FLAG_LEVEL);
+    if (!level && !setting_is_on(compilation->invocation, "execution.enable_optimizations")) {
+        level = "0";
+    }
     if (level && (strlen(level) != 1 ||
                   dcg_compiler_set_level(compilation->options, level[0] - '0', NULL) != DCG_OK)) {
         fail_usage("-O%s is not an optimisation level; choose from -O0, -O1, -O2", level);

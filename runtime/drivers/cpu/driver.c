@@ -1,43 +1,17 @@
-// The CPU driver: maps a flat image of code, and runs its kernels on the thread pool.
-#include "runtime/drivers/driver.h"
+// The CPU driver: its one device, a flat image of code, and memory.
+#include "runtime/drivers/cpu/cpu.h"
 
-#include "runtime/drivers/cpu/machine.h"
-#include "runtime/drivers/cpu/pool.h"
 #include "runtime/error.h"
-#include "runtime/format/kernel_abi.h"
 
-#include <math.h>
-#include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum {
-    // Bringing in a thread costs about a microsecond, and moves data between caches.
-    LEAST_SHARE_NS = 4000,
-    // Claiming a chunk and entering a kernel cost some tens of nanoseconds.
-    LEAST_CHUNK_NS = 2000,
-    // Copies are cut at multiples of a page, which one core moves in about this long.
-    COPY_TASK_BYTES = 4096,
-    COPY_TASK_NS = 200,
-    // Keeps two threads' scratch out of each other's pairs of cache lines.
-    SCRATCH_STRIDE_BYTES = 128,
+    // One can compute while another is in a host function.
+    RUNS_PER_CORE = 2,
     // With pages of 4 KiB. Memory on huge pages takes fewer faults and fewer misses of the TLB.
     HUGE_PAGE_BYTES = 2 << 20,
 };
-
-#define AS_MATH_FUNCTION(name, operands) (MathFunction)(name),
-static const MathFunction math_functions[] = {DCG_MATH_FUNCTIONS(AS_MATH_FUNCTION)};
-#undef AS_MATH_FUNCTION
-
-typedef struct {
-    Device device;
-    Device *listed; // the platform's one
-    Platform platform;
-    Processor processor;
-    Pool *pool;
-} Cpu;
 
 // ---- The device
 
@@ -65,7 +39,8 @@ static dcg_status connect_cpu(const dcg_options *options, const dcg_native_queue
     if (queue) {
         return FAIL(error, DCG_ERROR_ARGUMENT, "a CPU has no queues");
     }
-    int threads = options->threads ? (int)options->threads : dcgrt_usable_cores();
+    int cores = dcgrt_usable_cores();
+    int threads = options->threads ? (int)options->threads : cores;
     Cpu *cpu = dcgrt_allocate(&options->allocator, 1, sizeof *cpu);
     Pool *pool = cpu ? dcgrt_create_pool(&options->allocator, threads) : NULL;
     if (!pool) {
@@ -73,9 +48,11 @@ static dcg_status connect_cpu(const dcg_options *options, const dcg_native_queue
         return FAIL_FOR_MEMORY(error);
     }
     cpu->pool = pool;
+    cpu->most_side_by_side = options->max_operations;
     cpu->processor = dcgrt_identify_processor();
     cpu->device = (Device){.driver = &dcgrt_cpu_driver,
                            .info = describe_cpu(&cpu->processor, threads),
+                           .concurrent_runs = RUNS_PER_CORE * (threads > cores ? threads : cores),
                            .features = DCGX_NEEDS_F64};
     cpu->listed = &cpu->device;
     cpu->platform = (Platform){&cpu->listed, 1};
@@ -160,116 +137,6 @@ static void release_memory(Device *device, Memory *memory) {
     }
 }
 
-// ---- Launches
-
-static int threads_for(const Device *device, int64_t task_count, int64_t work_ns) {
-    int64_t threads = work_ns / LEAST_SHARE_NS;
-    threads = threads < task_count ? threads : task_count;
-    threads = threads < device->info.threads ? threads : device->info.threads;
-    return threads < 1 ? 1 : (int)threads;
-}
-
-static uint64_t scratch_stride(const Launch *launch) {
-    return ((uint64_t)launch->scratch_bytes + SCRATCH_STRIDE_BYTES - 1) & -SCRATCH_STRIDE_BYTES;
-}
-
-static int64_t total_scratch_bytes(const Device *device, const Launch *launch) {
-    int64_t total = 0;
-    int threads = threads_for(device, launch->task_count, launch->work_ns);
-    return __builtin_mul_overflow(scratch_stride(launch), threads, &total) ? -1 : total;
-}
-
-// A batch in progress.
-typedef struct {
-    Cpu *cpu;
-    const Batch *batch;
-    _Atomic(uint32_t) *status;
-    bool has_shared; // any launch among threads
-} Submission;
-
-static void run_tasks(Submission *submission, Job job, int64_t work_ns) {
-    Cpu *cpu = submission->cpu;
-    job.threads = threads_for(&cpu->device, job.task_count, work_ns);
-    if (job.threads == 1) {
-        job.run(job.work, 0, 0, job.task_count);
-        return;
-    }
-    if (!submission->has_shared) {
-        submission->has_shared = true;
-        dcgrt_begin_jobs(cpu->pool);
-    }
-    job.least_chunk = 1 + (job.task_count / (work_ns / LEAST_CHUNK_NS));
-    dcgrt_run_job(cpu->pool, &job);
-}
-
-static bool copy_chunk(const void *work, int thread, int64_t first, int64_t end) {
-    (void)thread;
-    const Launch *launch = work;
-    void *const *buffers = (void *const *)launch->words;
-    int64_t bytes = (int64_t)launch->buffers[0].bytes;
-    int64_t start = first * COPY_TASK_BYTES;
-    int64_t stop = end > bytes / COPY_TASK_BYTES ? bytes : end * COPY_TASK_BYTES;
-    memcpy((char *)buffers[0] + start, (const char *)buffers[1] + start, (size_t)(stop - start));
-    return true;
-}
-
-static void run_copy(Submission *submission, const Launch *launch) {
-    int64_t tasks = (((int64_t)launch->buffers[0].bytes - 1) / COPY_TASK_BYTES) + 1;
-    run_tasks(submission, (Job){.run = copy_chunk, .work = launch, .task_count = tasks},
-              tasks * COPY_TASK_NS);
-}
-
-typedef struct {
-    KernelEntry entry;
-    KernelFrame frame; // thread 0's
-    uint64_t scratch_stride;
-} KernelWork;
-
-static bool kernel_chunk(const void *work, int thread, int64_t first, int64_t end) {
-    const KernelWork *kernel = work;
-    KernelFrame frame = kernel->frame;
-    frame.scratch = (char *)frame.scratch + ((uint64_t)thread * kernel->scratch_stride);
-    kernel->entry(&frame, first, end);
-    return atomic_load_explicit(frame.status, memory_order_relaxed) == 0;
-}
-
-static void run_kernel(Submission *submission, const Launch *launch) {
-    const Batch *batch = submission->batch;
-    const int64_t *sizes = (const int64_t *)launch->words + launch->kernel->buffer_count;
-    KernelWork work = {
-        .entry = (KernelEntry)((char *)batch->program->loaded + launch->kernel->entry_offset),
-        .frame = {(void *const *)launch->words, sizes, batch->scratch, submission->status,
-                  math_functions},
-        .scratch_stride = scratch_stride(launch),
-    };
-    run_tasks(submission,
-              (Job){.run = kernel_chunk, .work = &work, .task_count = launch->task_count},
-              launch->work_ns);
-}
-
-// Workers are only ever started from here, so they inherit the default floating-point mode.
-static dcg_status submit_batch(Stream *stream, const Batch *batch, Recording *recording,
-                               dcg_error *error) {
-    (void)recording, (void)error;
-    Submission submission = {.cpu = (Cpu *)stream,
-                             .batch = batch,
-                             .status = (_Atomic(uint32_t) *)batch->status.memory->mapped};
-    FloatMode callers_mode = dcgrt_enter_default_float_mode();
-    for (uint32_t i = 0; i < batch->launch_count && *submission.status == 0; i++) {
-        const Launch *launch = &batch->launches[i];
-        if (launch->kernel) {
-            run_kernel(&submission, launch);
-        } else {
-            run_copy(&submission, launch);
-        }
-    }
-    if (submission.has_shared) {
-        dcgrt_end_jobs(submission.cpu->pool);
-    }
-    dcgrt_restore_float_mode(callers_mode);
-    return DCG_OK;
-}
-
 const Driver dcgrt_cpu_driver = {
     .backend = "cpu",
     .runs_on_host = true,
@@ -284,7 +151,7 @@ const Driver dcgrt_cpu_driver = {
     .release = release_memory,
     .create_stream = create_stream,
     .destroy_stream = destroy_stream,
-    .submit = submit_batch,
+    .submit = dcgrt_cpu_submit,
     .wait = wait_for_stream,
-    .scratch_bytes = total_scratch_bytes,
+    .scratch_bytes = dcgrt_cpu_scratch_bytes,
 };

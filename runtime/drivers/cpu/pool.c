@@ -8,7 +8,6 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,8 +17,6 @@ enum {
     APART_BYTES = 128,
     // Longer than the gaps between runs in a loop, and than waking a thread takes.
     SPIN_NS = 100000,
-    // While more work is sure to come. After a wait this long, a wake-up adds about a hundredth.
-    PATIENT_SPIN_NS = 5000000,
     // Giving way costs a system call, which would be felt in a shorter wait.
     YIELD_AFTER_NS = 20000,
     SPINS_PER_CLOCK_READING = 32,
@@ -50,6 +47,7 @@ struct Pool {
     _Atomic(bool) is_busy; // with a job, whose caller owns all that is not atomic
     int started;           // members, the first included
     _Alignas(APART_BYTES) _Atomic(int) promises; // see dcgrt_begin_jobs
+    _Atomic(Spin) spin;
     _Alignas(APART_BYTES) Job job;
     int64_t most_chunk;
     _Atomic(bool) is_abandoned;
@@ -60,6 +58,9 @@ struct Pool {
 
 // A long wait gives way to any other thread that wants the core, which may be the one waited for.
 static bool spin_while(Member *member, State state) {
+    if (member->pool->spin == SPIN_NEVER) {
+        return false;
+    }
     int64_t start = 0;
     int64_t last_promised = 0;
     for (;;) {
@@ -71,7 +72,8 @@ static bool spin_while(Member *member, State state) {
         }
         int64_t now = dcgrt_system_time(NULL);
         start = start ? start : now;
-        last_promised = member->pool->promises > 0 || !last_promised ? now : last_promised;
+        bool is_patient = member->pool->promises > 0 || member->pool->spin == SPIN_LONG;
+        last_promised = is_patient || !last_promised ? now : last_promised;
         if (now - last_promised > SPIN_NS || now - start > PATIENT_SPIN_NS) {
             return false;
         }
@@ -160,28 +162,13 @@ static void *serve(void *argument) {
 
 // ---- Starting and stopping workers
 
-// The application's signals are for its own threads. Those of a fault cannot be sent elsewhere.
-static bool start_worker(Member *member) {
-    sigset_t blocked;
-    sigset_t previous;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    sigdelset(&blocked, SIGILL);
-    sigdelset(&blocked, SIGFPE);
-    pthread_sigmask(SIG_BLOCK, &blocked, &previous);
-    bool is_started = pthread_create(&member->thread, NULL, serve, member) == 0;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    return is_started;
-}
-
 static void start_workers(Pool *pool, int threads) {
     for (; pool->started < threads; pool->started++) {
         Member *member = &pool->members[pool->started];
         member->pool = pool;
         pthread_mutex_init(&member->lock, NULL);
         pthread_cond_init(&member->changed, NULL);
-        if (!start_worker(member)) {
+        if (!dcgrt_start_thread(&member->thread, serve, member)) {
             pthread_cond_destroy(&member->changed);
             pthread_mutex_destroy(&member->lock);
             return;
@@ -225,7 +212,8 @@ void dcgrt_end_jobs(Pool *pool) {
 }
 
 static int64_t most_chunk(const Job *job) {
-    return clamp(job->task_count / job->threads / CHUNKS_PER_SHARE, job->least_chunk, INT64_MAX);
+    return clamp(job->task_count / job->threads / CHUNKS_PER_SHARE, job->least_chunk,
+                 job->most_chunk ? job->most_chunk : INT64_MAX);
 }
 
 // Equal jobs get equal shares, so a thread finds in its cache what it wrote in the job before.
@@ -241,6 +229,7 @@ static void deal_shares(Pool *pool, int64_t first) {
 }
 
 static void share_out(Pool *pool, const Job *job, int64_t first) {
+    atomic_store_explicit(&pool->spin, job->spin, memory_order_relaxed);
     start_workers(pool, job->threads);
     int threads = job->threads < pool->started ? job->threads : pool->started;
     pool->job = *job;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/allocator.h"
+#include "runtime/threads.h"
 
 typedef struct Pool Pool;
 
@@ -13,6 +14,8 @@ typedef struct {
     int64_t task_count;
     int64_t least_chunk; // the fewest tasks that are worth a call
     int threads;         // at most the pool's
+    int64_t most_chunk;  // the most tasks in a call, or 0 for any number
+    Spin spin;           // of those that wait, from now until the next job
 } Job;
 
 // `threads` counts the caller. Workers start when a job first needs them, in the floating-point

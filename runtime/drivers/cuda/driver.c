@@ -31,5 +31,6 @@ const Driver dcgrt_cuda_driver = {
     .discard = dcgrt_cuda_discard,
     .submit = dcgrt_cuda_submit,
     .wait = dcgrt_cuda_wait,
+    .has_ended = dcgrt_cuda_has_ended,
     .takes_table = dcgrt_cuda_takes_table,
 };

@@ -45,6 +45,7 @@
     X(CUresult, cuStreamDestroy_v2, (CUstream)) \
     X(CUresult, cuEventCreate, (CUevent *, unsigned flags)) \
     X(CUresult, cuEventRecord, (CUevent, CUstream)) \
+    X(CUresult, cuEventQuery, (CUevent)) \
     X(CUresult, cuEventSynchronize, (CUevent)) \
     X(CUresult, cuEventDestroy_v2, (CUevent)) \
     X(CUresult, cuMemcpyAsync, (CUdeviceptr to, CUdeviceptr from, size_t, CUstream)) \

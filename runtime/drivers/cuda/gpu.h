@@ -89,4 +89,5 @@ void dcgrt_cuda_discard(Stream *stream, Recording *recording);
 dcg_status dcgrt_cuda_submit(Stream *stream, const Batch *batch, Recording *recording,
                              dcg_error *error);
 dcg_status dcgrt_cuda_wait(Stream *stream, dcg_error *error);
+bool dcgrt_cuda_has_ended(Stream *stream, int64_t nap_ns);
 bool dcgrt_cuda_takes_table(const KernelRecord *kernel);

@@ -254,6 +254,18 @@ dcg_status dcgrt_cuda_submit(Stream *stream, const Batch *batch, Recording *reco
     return leave(gpu, check(gpu->cuda, result, "start work on the CUDA device", error));
 }
 
+// Any failure is left for `wait` to meet again.
+bool dcgrt_cuda_has_ended(Stream *stream, int64_t nap_ns) {
+    const Gpu *gpu = stream->gpu;
+    if (enter(gpu, NULL) != DCG_OK) {
+        return true;
+    }
+    bool has_ended = gpu->cuda->cuEventQuery(stream->done) != CUDA_ERROR_NOT_READY;
+    leave(gpu, DCG_OK);
+    dcgrt_nap(has_ended ? 0 : nap_ns);
+    return has_ended;
+}
+
 dcg_status dcgrt_cuda_wait(Stream *stream, dcg_error *error) {
     const Gpu *gpu = stream->gpu;
     TRY(enter(gpu, error));

@@ -110,5 +110,6 @@ const Driver dcgrt_metal_driver = {
     .destroy_stream = dcgrt_metal_destroy_stream,
     .submit = dcgrt_metal_submit,
     .wait = dcgrt_metal_wait,
+    .has_ended = dcgrt_metal_has_ended,
     .takes_table = dcgrt_metal_takes_table,
 };

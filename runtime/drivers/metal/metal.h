@@ -48,4 +48,5 @@ void dcgrt_metal_destroy_stream(Stream *stream);
 dcg_status dcgrt_metal_submit(Stream *stream, const Batch *batch, Recording *recording,
                               dcg_error *error);
 dcg_status dcgrt_metal_wait(Stream *stream, dcg_error *error);
+bool dcgrt_metal_has_ended(Stream *stream, int64_t nap_ns);
 bool dcgrt_metal_takes_table(const KernelRecord *kernel);

@@ -110,6 +110,16 @@ static dcg_status explain_failure(const Gpu *gpu, Object *commands, dcg_error *e
     return FAIL(error, DCG_ERROR_DEVICE, "%s failed during a run: %s", gpu->name, cause);
 }
 
+// The only status after that one is of a failure.
+bool dcgrt_metal_has_ended(Stream *stream, int64_t nap_ns) {
+    const Framework *metal = stream->gpu->metal;
+    void *pool = begin_pool(metal);
+    bool has_ended = SEND(metal, stream->in_flight, status) >= COMMANDS_COMPLETED;
+    end_pool(metal, pool);
+    dcgrt_nap(has_ended ? 0 : nap_ns);
+    return has_ended;
+}
+
 dcg_status dcgrt_metal_wait(Stream *stream, dcg_error *error) {
     const Framework *metal = stream->gpu->metal;
     Object *commands = stream->in_flight;

@@ -91,6 +91,12 @@ static dcg_status submit(Stream *stream, const Batch *batch, Recording *recordin
     return check(result, "submit commands", error);
 }
 
+static bool has_ended(Stream *stream, int64_t nap_ns) {
+    const Gpu *gpu = stream->gpu;
+    return gpu->call.vkWaitForFences(gpu->handle, 1, &stream->fence, true,
+                                     (uint64_t)nap_ns + NS_PER_MS) != VK_TIMEOUT;
+}
+
 static dcg_status wait_for_batch(Stream *stream, dcg_error *error) {
     Gpu *gpu = stream->gpu;
     VkResult result = gpu->call.vkWaitForFences(gpu->handle, 1, &stream->fence, true, UINT64_MAX);
@@ -120,5 +126,6 @@ const Driver dcgrt_vulkan_driver = {
     .discard = discard,
     .submit = submit,
     .wait = wait_for_batch,
+    .has_ended = has_ended,
     .takes_table = dcgrt_vulkan_takes_table,
 };

@@ -46,6 +46,7 @@ typedef enum dcg_status {
     DCG_ERROR_TIMEOUT = 11,     // a run or a compilation took longer than it may
     DCG_ERROR_DEBUG = 12,       // debug mode found a fault, or a new NaN
     DCG_ERROR_MISMATCH = 13,    // a run and the one that checks it disagree
+    DCG_ERROR_CANCELLED = 14,   // the application cancelled a submitted run
 } dcg_status;
 
 #define DCG_MESSAGE_SIZE 1984
@@ -259,6 +260,9 @@ DCG_API dcg_status dcg_context_create_on(const dcg_options *options, const dcg_n
 // Destroy its modules and buffers first.
 DCG_API void dcg_context_destroy(dcg_context *context);
 
+// Releases all that the context keeps only for reuse, however briefly it has been idle.
+DCG_API void dcg_context_trim(dcg_context *context);
+
 // A field that has no meaning for a device is null or -1. The is_ and has_ fields are else 0 or 1.
 typedef struct dcg_device_info {
     const char *backend; // "cpu", "cuda", "metal" or "vulkan"
@@ -293,7 +297,7 @@ DCG_API const dcg_device_info *dcg_context_device_at(dcg_context *context, size_
 // With `auto` it is null.
 DCG_API const dcg_device_info *dcg_context_chosen_device(const dcg_context *context);
 
-// The body of an `extern kernel`. It runs on the thread that called dcg_run, and gets a
+// The body of an `extern kernel`. It runs on the thread that does the run, and gets a
 // DCG_STORAGE_HOST tensor for each parameter, results last; a `dim` is an i64 scalar. It must fill
 // its results, and may change nothing else but its inouts. To fail the run it returns other than 0,
 // and may put the reason in `error->message`.
@@ -319,7 +323,7 @@ DCG_API dcg_status dcg_buffer_wrap(dcg_context *context, const dcg_device_info *
                                    void *handle, uint64_t bytes, dcg_buffer **buffer,
                                    dcg_error *error);
 
-// No call may be using it.
+// No call or submitted run may be using it.
 DCG_API void dcg_buffer_destroy(dcg_buffer *buffer);
 
 // As dcg_buffer_wrap takes it, for the application's own use between calls.
@@ -353,7 +357,7 @@ DCG_API dcg_status dcg_module_load_memory(dcg_context *context, const void *byte
 DCG_API dcg_status dcg_module_load_in_place(dcg_context *context, const void *bytes, size_t size,
                                             dcg_module **module, dcg_error *error);
 
-// None of its graphs may be running.
+// It waits for submitted runs of its graphs, but none may be in dcg_run.
 DCG_API void dcg_module_destroy(dcg_module *module);
 
 // Loading checks everything but the constants, so as not to read them. This reads and checks them.

@@ -79,6 +79,15 @@ METHOD(wait_until_completed, CommandBuffer) {
     return 0;
 }
 
+// Asking moves the queue on, after the answer, except while SIMULATION_STALL is set.
+METHOD(ask_status, CommandBuffer) {
+    Word status = self->status;
+    if (status == COMMITTED && !simulation_setting("SIMULATION_STALL", 0)) {
+        run_oldest(self->queue);
+    }
+    return status;
+}
+
 static void destroy_commands(void *self) {
     CommandBuffer *commands = self;
     while (commands->kept) {
@@ -98,7 +107,7 @@ static const Method COMMAND_BUFFER_METHODS[] = {
     {"computeCommandEncoderWithDispatchType:", .implementation = compute_encoder},
     {"commit", .implementation = commit},
     {"waitUntilCompleted", .implementation = wait_until_completed},
-    {"status", .field = offsetof(CommandBuffer, status)},
+    {"status", .implementation = ask_status},
     {"error", .field = offsetof(CommandBuffer, error)},
     {0},
 };

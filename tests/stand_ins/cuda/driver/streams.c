@@ -14,6 +14,7 @@ typedef struct {
 struct CUevent_st {
     Object object;
     WorkId work;
+    bool was_asked; // since it was recorded
 };
 
 // All that was submitted since there was last nothing left to do.
@@ -176,8 +177,20 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
     ENTER_API;
     use_object(event, "event");
     CHECK(event->object.context == current_context(), "the event is another context's");
+    event->was_asked = false;
     event->work = submit_to_stream(use_stream(stream), (Task){0});
     return CUDA_SUCCESS;
+}
+
+// Asking twice counts as waiting, except while SIMULATION_STALL is set.
+CUresult cuEventQuery(CUevent event) {
+    ENTER_API;
+    use_object(event, "event");
+    if (event->was_asked && !simulation_setting("SIMULATION_STALL", 0)) {
+        finish_work(event->work);
+    }
+    event->was_asked = true;
+    return is_work_done(event->work) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
 CUresult cuEventSynchronize(CUevent event) {
