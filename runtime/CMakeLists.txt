@@ -7,14 +7,15 @@ target_include_directories(dcgrt_objects PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(dcgrt_objects PRIVATE DCG_VERSION="${PROJECT_VERSION}")
 # Applications ship it, so it is built for size, but for the files that every run goes through.
 target_compile_options(dcgrt_objects PRIVATE $<$<CONFIG:Release>:-Os> -ffunction-sections -fdata-sections)
-set_source_files_properties(run.c execute.c queue.c drivers/cpu/launches.c
+set_source_files_properties(run.c execute.c queue.c gate.c pace.c drivers/cpu/launches.c
+  observe/runs.c observe/events.c observe/metrics.c
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 # Tables for unwinding would be an eighth of it. A release keeps those of the frames that lie between
 # the application's call and its kernels or its own functions. Apple's are compact already.
 if(NOT APPLE)
   set(leaves ${sources})
   list(FILTER leaves EXCLUDE REGEX "/(run|execute|queue|submission|scheduler|launches|pool|steps)\\.c$")
-  set_source_files_properties(${leaves} PROPERTIES COMPILE_OPTIONS
+  set_property(SOURCE ${leaves} APPEND PROPERTY COMPILE_OPTIONS
     "$<$<CONFIG:Release>:-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
 endif()
 

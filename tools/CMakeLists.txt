@@ -28,6 +28,9 @@ add_executable(dcg cli/config.c cli/dcg.c cli/depfile.c cli/header.c cli/inspect
 target_link_libraries(dcg PRIVATE dcg_cli libdcg_static)
 add_executable(dcg::dcg ALIAS dcg)
 
+add_executable(empty-run-bench EXCLUDE_FROM_ALL bench/empty_run.c)
+target_link_libraries(empty-run-bench PRIVATE libdcg_static dcgrt_static)
+
 add_executable(prefetch-bench EXCLUDE_FROM_ALL bench/prefetch.c)
 target_link_libraries(prefetch-bench PRIVATE libdcg_static dcgrt_static)
 
