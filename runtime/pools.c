@@ -156,8 +156,9 @@ bool dcgrt_empty_pools(dcg_context *context) {
 }
 
 void dcgrt_note_pooled(dcg_context *context, uint64_t bytes) {
-    if (bytes >= WORTH_A_THREAD_BYTES && context->options.cleans_up) {
-        dcgrt_keep_a_runner(context);
+    if (bytes >= WORTH_A_THREAD_BYTES && context->options.cleans_up &&
+        !context->pools.has_sweeper) {
+        context->pools.has_sweeper = dcgrt_keep_a_runner(context);
     }
 }
 

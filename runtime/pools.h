@@ -18,6 +18,7 @@ typedef struct IdleBindings {
 
 typedef struct {
     _Atomic(int64_t) next_sweep; // nothing expires before then
+    _Atomic(bool) has_sweeper;
     pthread_mutex_t lock;
     IdleBindings *graphs;
     dcg_buffer *buffers;

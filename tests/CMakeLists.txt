@@ -29,6 +29,9 @@ add_test(NAME drivers/cpu COMMAND driver-suite cpu ${driver_graphs})
 foreach(gpu ${gpus})
   add_test(NAME drivers/${gpu} COMMAND ${on_${gpu}} $<TARGET_FILE:driver-suite> ${gpu} ${driver_graphs})
 endforeach()
+add_test(NAME drivers/metal-tuned COMMAND ${on_metal} $<TARGET_FILE:driver-suite> metal ${driver_graphs}
+         execution.memory_strategy shared_memory execution.synchronization_mode pipelined
+         execution.strategy latency execution.max_concurrent_operations 1)
 
 # Another, of profiles, metrics, debug mode and cross-checking.
 add_executable(observe-suite observe/suite.c observe/profiles.c observe/debug.c observe/cross_check.c)

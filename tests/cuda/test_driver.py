@@ -75,6 +75,11 @@ def test_an_unfit_device_is_named(simulation, module, settings, words):
     assert_fails(simulation.run(*mirror(simulation, module, 100_000), **settings), *words)
 
 
+def test_a_dispatch_that_does_not_end_times_out(simulation, module):
+    command = [*mirror(simulation, module), "--set", "compute.execution_timeout_ms=20"]
+    assert_fails(simulation.run(*command, SIMULATION_STALL=1), "'mirror' timed out")
+
+
 def test_a_module_past_the_shared_memory_is_refused(simulation, module):
     assert_fails(simulation.run(*mirror(simulation, module), max_shared_memory_per_block_optin=8), "shared memory")
 

@@ -139,3 +139,24 @@ void threads_share_a_graph(void **state) {
         assert_centred(callers[i].x, COUNT, i, callers[i].y);
     }
 }
+
+void submitted_runs_follow_each_other_and_allocate_nothing(void **state) {
+    enum { CHAIN = 3 };
+    Fixture *f = use_graph(state, "bump");
+    uint8_t x[5] = {0};
+    dcg_tensor argument = dcg_tensor_u8(x, 5);
+    size_t before = 0;
+    for (int round = 0; round < 2; round++) {
+        before = allocation_count();
+        dcg_submission *runs[CHAIN];
+        for (int i = 0; i < CHAIN; i++) {
+            assert_succeeds(f, dcg_submit(f->graph, &argument, 1, NULL, NULL, &runs[i], &f->error));
+        }
+        for (int i = 0; i < CHAIN; i++) {
+            assert_succeeds(f, dcg_submission_wait(runs[i], &f->error));
+            dcg_submission_destroy(runs[i]);
+        }
+    }
+    assert_int_equal(allocation_count(), before);
+    assert_int_equal(x[4], 2 * CHAIN);
+}

@@ -7,6 +7,7 @@ enum { MAX_BUFFERS = 8 }; // that one test has at once
 
 static const char *device_name;
 static const char *graphs_path;
+static char **settings; // keys and values in turn
 static dcg_buffer *buffers[MAX_BUFFERS];
 static int buffer_count;
 static _Atomic(size_t) allocations;
@@ -81,6 +82,9 @@ static void open_device(Fixture *f) {
     assert_succeeds(f, dcg_options_create(&options, &f->error));
     assert_succeeds(
         f, dcg_options_set(options, "compute.default_accelerator", device_name, &f->error));
+    for (char **key = settings; *key; key += 2) {
+        assert_succeeds(f, dcg_options_set(options, key[0], key[1], &f->error));
+    }
     assert_succeeds(f, dcg_context_create(options, &f->context, &f->error));
     dcg_options_destroy(options);
 }
@@ -106,12 +110,13 @@ static int load_graphs(void **state) {
 }
 
 int main(int count, char **words) {
-    if (count != 3) {
-        fputs("usage: driver-suite DEVICE GRAPHS.dcg\n", stderr);
+    if (count < 3 || count % 2 == 0) {
+        fputs("usage: driver-suite DEVICE GRAPHS.dcg [KEY VALUE]...\n", stderr);
         return 2;
     }
     device_name = words[1];
     graphs_path = words[2];
+    settings = words + 3;
 #define AS_TEST(test) cmocka_unit_test_teardown(test, destroy_buffers),
     const struct CMUnitTest tests[] = {SUITE_TESTS(AS_TEST)};
     return cmocka_run_group_tests(tests, load_graphs, destroy_fixture);

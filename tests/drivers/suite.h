@@ -4,6 +4,8 @@
 
 #include "tests/unit/runtime_fixture.h"
 
+#include <dcg/submit.h>
+
 // Several groups' worth on any GPU, and no multiple of anything.
 enum { COUNT = 1237 };
 
@@ -27,6 +29,7 @@ size_t allocation_count(void);
     X(passes_see_their_counters_and_swaps)                                                         \
     X(until_ends_a_loop)                                                                           \
     X(host_functions_see_and_change_tensors)                                                       \
+    X(submitted_runs_follow_each_other_and_allocate_nothing)                                       \
     X(threads_share_a_graph)                                                                       \
     X(buffers_keep_what_is_written)                                                                \
     X(buffers_and_host_arguments_mix)                                                              \

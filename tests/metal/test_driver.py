@@ -42,6 +42,11 @@ def diamond(tmp_path_factory):
     return [f"{DCG}-run", module, *"--in x=random --in y=random --dim N=40 --dim M=24".split()]
 
 
+def test_a_dispatch_that_does_not_end_times_out(diamond):
+    done = simulate(*diamond, "--device", "metal", "--set", "compute.execution_timeout_ms=20", stall=1)
+    assert done.returncode == 1 and "'diamond' timed out" in done.stderr
+
+
 def test_capabilities_are_the_devices_own():
     listed = json.loads(succeeds(DCG, "devices", "--json", devices="m2,amd,intel", group_threads=512))
     devices = {device["device_name"]: device for device in listed if device["backend"] == "metal"}
