@@ -33,30 +33,33 @@ enum {
     RESULT = 4,       // its way through shared memory
 };
 
-// What a group waits, while others in its core may work.
+// What a group waits, while others in its core may work. These are nominal, like a target's rates.
 enum {
     FETCH_NS = 500,  // for the last cache
     BARRIER_NS = 40, // and for the first matrices after it
     FINISH_NS = 500, // between the last product and the first store
 };
 
+// For one value of a factor.
+typedef struct {
+    double instructions;
+    double registers; // while it is on its way
+    double bytes;     // that are read
+} FactorCost;
+
 typedef struct {
     const Target *target;
     double batches;
     double extents[SIDE_COUNT];
     double depths[MOST_PRODUCTS];
-    double fetches[MOST_PRODUCTS][SIDE_COUNT]; // the instructions for one value of a factor
-    double held[MOST_PRODUCTS][SIDE_COUNT];    // and the registers, while it is on its way
-    double bytes[MOST_PRODUCTS][SIDE_COUNT];   // and what it reads
-    double epilogue;                           // and for one point of the sweep
+    FactorCost factors[MOST_PRODUCTS][SIDE_COUNT];
+    double epilogue; // the instructions for one point of the sweep
 } Problem;
 
-static double cost_factor(const Estimator *estimator, MatrixProduct *product, Side side) {
+// Takes the way of fetching a computed factor that costs less, and gives its instructions.
+static double plan_evaluation(const Estimator *estimator, MatrixProduct *product, Side side) {
     const Contraction *contraction = &product->contraction;
     MatrixFactor *factor = &product->factors[side];
-    if (factor->copied) {
-        return (double)COPY * type_bytes(factor_type(product)) / MAX_ACCESS_BYTES;
-    }
     ExprList value = {&factor->value, 1, 1};
     ExprList none = {0};
     double along_depth = point_instructions(estimator, &value, LAST(contraction->depth), &none);
@@ -93,6 +96,18 @@ static double held_registers(Ir *ir, const MatrixProduct *product, Side side) {
     return in_run / run;
 }
 
+static FactorCost cost_factor(const Estimator *estimator, MatrixProduct *product, Side side) {
+    const MatrixFactor *factor = &product->factors[side];
+    FactorCost cost = {0};
+    FOR_EACH (read, factor->reads) {
+        cost.bytes += type_bytes((*read)->type);
+    }
+    cost.instructions = factor->copied ? COPY * cost.bytes / MAX_ACCESS_BYTES
+                                       : plan_evaluation(estimator, product, side);
+    cost.registers = held_registers(estimator->ir, product, side);
+    return cost;
+}
+
 static Problem pose_problem(const Estimator *estimator, const Sweep *sweep, MatrixTiling *tiling) {
     const Contraction *first = &tiling->products.items[0].contraction;
     Problem problem = {.target = estimator->target, .batches = expected_points(&first->batch)};
@@ -103,11 +118,7 @@ static Problem pose_problem(const Estimator *estimator, const Sweep *sweep, Matr
         problem.depths[i] = expected_points(&product->contraction.depth);
         for (Side side = 0; side < SIDE_COUNT; side++) {
             problem.extents[side] = expected_points(&first->sides[side]);
-            problem.fetches[i][side] = cost_factor(estimator, product, side);
-            FOR_EACH (read, product->factors[side].reads) {
-                problem.bytes[i][side] += type_bytes((*read)->type);
-            }
-            problem.held[i][side] = held_registers(estimator->ir, product, side);
+            problem.factors[i][side] = cost_factor(estimator, product, side);
         }
     }
     ExprList roots = sweep_roots(estimator->workspace, sweep);
@@ -142,7 +153,7 @@ static void make_room(const Problem *problem, const MatrixTiling *tiling, int nu
         double lines =
             product->factors[side].is_transposed ? tiling->slab_depth : shape->lengths[side];
         elements += slab + (lines * slab_padding(target, product, side));
-        registers += slab / shape->threads * problem->held[number][side];
+        registers += slab / shape->threads * problem->factors[number][side].registers;
     }
     shape->shared_bytes = fmax(shape->shared_bytes, elements * tiling->stages * bytes);
     shape->registers = fmax(shape->registers, registers);
@@ -195,8 +206,8 @@ static double slab_ns(const Problem *problem, const MatrixTiling *tiling, Shape 
     double fetched = 0;
     bool is_copied = true;
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        instructions += shape.lengths[side] * problem->fetches[product][side];
-        fetched += shape.lengths[side] * problem->bytes[product][side];
+        instructions += shape.lengths[side] * problem->factors[product][side].instructions;
+        fetched += shape.lengths[side] * problem->factors[product][side].bytes;
         is_copied &= tiling->products.items[product].factors[side].copied != NULL;
     }
     double shared = places + (shape.subgroups * shape.block_edges);
