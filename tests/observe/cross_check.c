@@ -4,6 +4,7 @@
 #include "runtime/memory.h"
 #include "runtime/module.h"
 
+#include <dcg/submit.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -66,6 +67,32 @@ void inouts_and_buffers_change_once(void **state) {
     assert_memory_equal(b, a, sizeof a);
     dcg_tensor empty = dcg_tensor_i32(NULL, 0);
     assert_succeeds(f, RUN(f, empty, empty, empty, dcg_dim(2)));
+}
+
+void a_pipelined_run_is_checked_in_its_turn(void **state) {
+    enum { RUNS = 40 };
+    Fixture *f = *state;
+    dcg_compiler_set_cross_checking(f->options, true);
+    OPEN(f, "graph f(inout n: i32) { n = n + 1 }", CHECKING, "true",
+         "execution.synchronization_mode", "pipelined", "execution.profiling_level", "none");
+    f->context->clock = (Clock){dcgrt_system_time, NULL}; // the suite's is for one thread
+    dcg_buffer *buffer = NULL;
+    int32_t n = 0;
+    assert_succeeds(f, dcg_buffer_create(f->context, dcg_context_chosen_device(f->context),
+                                         sizeof n, &buffer, &f->error));
+    assert_succeeds(f, dcg_buffer_write(buffer, 0, &n, sizeof n, &f->error));
+    dcg_tensor argument = dcg_tensor_in(buffer, 0, dcg_tensor_i32(NULL));
+    dcg_submission *runs[RUNS];
+    for (int i = 0; i < RUNS; i++) {
+        assert_succeeds(f, dcg_submit(f->graph, &argument, 1, NULL, NULL, &runs[i], &f->error));
+    }
+    for (int i = 0; i < RUNS; i++) {
+        assert_succeeds(f, dcg_submission_wait(runs[i], &f->error));
+        dcg_submission_destroy(runs[i]);
+    }
+    assert_succeeds(f, dcg_buffer_read(buffer, 0, &n, sizeof n, &f->error));
+    dcg_buffer_destroy(buffer);
+    assert_int_equal(n, RUNS);
 }
 
 // It gives something else each time.

@@ -58,6 +58,7 @@ int64_t metric(const Fixture *f, const char *name);
     X(temporaries_and_results_are_poisoned)                                                        \
     X(a_module_must_have_checking_code)                                                            \
     X(inouts_and_buffers_change_once)                                                              \
+    X(a_pipelined_run_is_checked_in_its_turn)                                                      \
     X(a_host_function_is_called_once)                                                              \
     X(the_first_result_that_differs_is_named)                                                      \
     X(a_host_argument_that_differs_is_named)                                                       \
