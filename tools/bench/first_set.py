@@ -1,4 +1,4 @@
-"""Sixteen workloads, mostly at round sizes. The compiler is tuned on these."""
+"""Sixteen workloads, mostly at round sizes."""
 
 from collections.abc import Callable
 from types import ModuleType

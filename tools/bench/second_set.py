@@ -1,4 +1,4 @@
-"""Eight workloads of other kinds, at awkward sizes. They show how far speed carries beyond the first set."""
+"""Eight workloads of other kinds, at awkward sizes."""
 
 from collections.abc import Callable
 from types import ModuleType
