@@ -144,14 +144,14 @@ static void forget_pending(Queue *queue) {
     queue->pending.word_count = 0;
 }
 
-static dcg_status flush(Queue *queue, dcg_error *error) {
+dcg_status dcgrt_flush(Queue *queue, dcg_error *error) {
     dcg_status status = queue->pending.launch_count ? submit_pending(queue, error) : DCG_OK;
     forget_pending(queue);
     return status;
 }
 
 dcg_status dcgrt_finish(Queue *queue, dcg_error *error) {
-    TRY(flush(queue, error));
+    TRY(dcgrt_flush(queue, error));
     TRY(wait_for_batch(queue, error));
     dcgrt_trim_replays(queue);
     return DCG_OK;
@@ -173,7 +173,7 @@ dcg_status dcgrt_queue_launch(Queue *queue, const Launch *model, Operands *opera
     // There are never more regions than words.
     if (pending->launch_count == queue->batch_length ||
         model->word_count > queue->operand_capacity - pending->word_count) {
-        TRY(flush(queue, error));
+        TRY(dcgrt_flush(queue, error));
     }
     *operands =
         (Operands){&pending->regions[pending->region_count],

@@ -70,6 +70,9 @@ dcg_status dcgrt_queue_launch(Queue *queue, const Launch *model, Operands *opera
                               dcg_error *error);
 dcg_status dcgrt_queue_copy(Queue *queue, Region to, Region from, dcg_error *error);
 
+// Starts what is queued, once the batch before it is over.
+dcg_status dcgrt_flush(Queue *queue, dcg_error *error);
+
 // Returns when all that was queued is done.
 dcg_status dcgrt_finish(Queue *queue, dcg_error *error);
 

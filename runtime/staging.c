@@ -1,11 +1,12 @@
 // Getting the host's arguments to a GPU and back.
 //
 // They lie side by side in mapped memory: inputs, inouts, and then results. Unless kernels use
-// them there, the device's own holds the same again, so that each direction is a single copy.
+// them there, the device's own holds the same again, so that each direction is one range.
 #include "runtime/binding.h"
 #include "runtime/error.h"
 #include "runtime/memory.h"
 #include "runtime/observe/events.h"
+#include "runtime/prefetch/upload.h"
 
 #include <string.h>
 
@@ -59,25 +60,36 @@ static const Memory *home_of(const Staging *staging) {
     return staging->resident.bytes ? &staging->resident : &staging->mapped;
 }
 
-dcg_status dcgrt_stage_in(Binding *binding, const dcg_tensor *arguments, dcg_error *error) {
-    TRY(make_room(binding, arguments, error));
-    int64_t start_ns = dcgrt_begin_event(binding->graph->module->context, DCG_EVENT_TRANSFER);
+// Gives the arguments of a kind their regions, and stages those that are read.
+static dcg_status stage_arguments(Binding *binding, const dcg_tensor *arguments,
+                                  dcg_parameter_kind kind, Upload *upload, dcg_error *error) {
     const Records *plan = &binding->graph->plan;
-    const Staging *staging = &binding->staging;
     for (size_t i = 0; i < plan->buffers.count; i++) {
         const BufferRecord *buffer = &plan->buffers.items[i];
         const dcg_tensor *argument = host_argument(buffer, arguments);
-        if (!argument) {
+        if (!argument || kind_of(plan, buffer) != kind) {
             continue;
         }
-        size_t bytes = (size_t)binding->buffer_bytes[i];
-        binding->regions[i] = region_of(home_of(staging), staging->offsets[i], bytes);
-        if (bytes > 0 && kind_of(plan, buffer) != DCG_PARAMETER_RESULT) {
-            memcpy(staging->mapped.mapped + staging->offsets[i], argument_address(argument), bytes);
+        uint64_t offset = binding->staging.offsets[i];
+        uint64_t bytes = binding->buffer_bytes[i];
+        binding->regions[i] = region_of(upload->home, offset, bytes);
+        if (kind != DCG_PARAMETER_RESULT) {
+            TRY(dcgrt_stage(upload, offset, argument_address(argument), bytes, error));
         }
     }
-    TRY(dcgrt_queue_copy(binding->queue, region_of(home_of(staging), 0, staging->read_end),
-                         region_of(&staging->mapped, 0, staging->read_end), error));
+    return DCG_OK;
+}
+
+dcg_status dcgrt_stage_in(Binding *binding, const dcg_tensor *arguments, dcg_error *error) {
+    TRY(make_room(binding, arguments, error));
+    int64_t start_ns = dcgrt_begin_event(binding->graph->module->context, DCG_EVENT_TRANSFER);
+    const Staging *staging = &binding->staging;
+    Upload upload = {binding->queue, &staging->mapped, home_of(staging),
+                     .bytes = staging->read_end};
+    for (dcg_parameter_kind kind = DCG_PARAMETER_IN; kind <= DCG_PARAMETER_RESULT; kind++) {
+        TRY(stage_arguments(binding, arguments, kind, &upload, error));
+    }
+    TRY(dcgrt_end_upload(&upload, error));
     return dcgrt_end_queued_transfer(binding->queue, start_ns, true, staging->read_end, error);
 }
 

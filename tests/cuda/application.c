@@ -5,19 +5,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "tests/cuda/driver_calls.h"
+
 #include <cmocka.h>
-#include <cuda.h>
 #include <dcg/runtime.h>
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { COUNT = 1000, BYTES = COUNT * sizeof(int32_t), GAIN = 3 };
-
-// The second step lets cuda.h choose the function's version.
-#define QUOTED(name) #name
-#define CUDA(name, ...)                                                                            \
-    assert_int_equal(((__typeof__(&name))dlsym(library, QUOTED(name)))(__VA_ARGS__), CUDA_SUCCESS)
 
 static void *library;
 static const char *module_path;

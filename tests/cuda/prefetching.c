@@ -5,17 +5,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "tests/cuda/driver_calls.h"
 #include "tests/stand_ins/cuda/prefetches.h"
 
 #include <cmocka.h>
 #include <dcg/prefetch.h>
-#include <dlfcn.h>
 #include <sched.h>
 #include <stdlib.h>
 
 enum { WINDOW = 4096, STRIDE = 20 * WINDOW, WINDOWS = 6, BUFFER_BYTES = 1 << 20 };
 
 static __typeof__(&simulated_prefetch_at) prefetch_at;
+static void *library;
 static const char *module_path;
 static dcg_error error;
 
@@ -132,7 +133,8 @@ static void the_thread_keeps_to_one_stream_and_few_in_flight(void **state) {
     finish(&setup);
 }
 
-// The stand-in rejects a prefetch of memory that has gone, and the release of any that is on its way.
+// The stand-in rejects a prefetch of memory that has gone, and the release of any that is on its
+// way.
 static void a_buffer_may_be_destroyed_straight_after_a_hint(void **state) {
     (void)state;
     for (int round = 0; round < 20; round++) {
@@ -168,8 +170,57 @@ static void nothing_is_fetched_that_cannot_move(void **state) {
     unsetenv("SIMULATED_CUDA_CONCURRENT_MANAGED_ACCESS");
 }
 
+// Gives the pieces that went ahead of the run's first batch.
+static uint64_t upload_and_check(void) {
+    enum { COUNT = 50001 };
+    static int32_t x[COUNT];
+    static int32_t y[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        x[i] = i;
+    }
+    Setup setup = start("default", "true");
+    dcg_tensor arguments[] = {dcg_tensor_i32(x, COUNT), dcg_scalar_i32(3),
+                              dcg_tensor_i32(y, COUNT)};
+    require(dcg_run(dcg_module_graph(setup.module, "mirror"), arguments, 3, &error));
+    for (int i = 0; i < COUNT; i++) {
+        assert_int_equal(y[i], 3 * (COUNT - 1 - i));
+    }
+    dcg_prefetch_statistics statistics;
+    require(dcg_prefetch_read_statistics(setup.context, &statistics, &error));
+    finish(&setup);
+    return statistics.requests;
+}
+
+static void only_a_discrete_gpu_has_its_arguments_uploaded_in_pieces(void **state) {
+    (void)state;
+    assert_int_equal(upload_and_check(), 2);
+    setenv("SIMULATED_CUDA_INTEGRATED", "1", true);
+    assert_int_equal(upload_and_check(), 0);
+    unsetenv("SIMULATED_CUDA_INTEGRATED");
+}
+
+static void the_applications_own_managed_memory_is_fetched(void **state) {
+    (void)state;
+    Setup setup = start("default", "true");
+    dcg_buffer_destroy(setup.buffer);
+    CUcontext primary = NULL;
+    CUdeviceptr memory = 0;
+    CUDA(cuDevicePrimaryCtxRetain, &primary, 0);
+    CUDA(cuCtxPushCurrent, primary);
+    CUDA(cuMemAllocManaged, &memory, BUFFER_BYTES, CU_MEM_ATTACH_GLOBAL);
+    void *handle = (void *)memory; // NOLINT(performance-no-int-to-ptr)
+    require(dcg_buffer_wrap(setup.context, dcg_module_describe(setup.module)->device, handle,
+                            BUFFER_BYTES, &setup.buffer, &error));
+    hint_at_all(&setup);
+    assert_next(&setup, 0, 1 << 16);
+    finish(&setup);
+    CUDA(cuMemFree, memory);
+    CUDA(cuCtxPopCurrent, &primary);
+    CUDA(cuDevicePrimaryCtxRelease, 0);
+}
+
 int main(int count, char **words) {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW);
+    library = dlopen("libcuda.so.1", RTLD_NOW);
     if (count != 2 || !library) {
         return 2;
     }
@@ -181,6 +232,8 @@ int main(int count, char **words) {
         cmocka_unit_test(the_thread_keeps_to_one_stream_and_few_in_flight),
         cmocka_unit_test(a_buffer_may_be_destroyed_straight_after_a_hint),
         cmocka_unit_test(nothing_is_fetched_that_cannot_move),
+        cmocka_unit_test(only_a_discrete_gpu_has_its_arguments_uploaded_in_pieces),
+        cmocka_unit_test(the_applications_own_managed_memory_is_fetched),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,7 +46,7 @@ C_FOLDERS = [
     ROOT / "compiler/include",
     Path(os.environ["DCG"]).parents[1] / "examples/application.dcg_modules",
 ]
-C_HEADERS = ["dcg/compiler.h", "dcg/observe.h", "dcg/submit.h", "filters.h", "stdio.h", "string.h"]
+C_HEADERS = ["dcg/compiler.h", "dcg/observe.h", "dcg/prefetch.h", "dcg/submit.h", "filters.h", "stdio.h", "string.h"]
 C_PRELUDE = "".join(f"#include <{name}>\n" for name in C_HEADERS) + "void die(const char *);\n"
 C_CALLER = "void example(float *x, float *bias, float *y, int rows, int columns)"
 

@@ -118,7 +118,9 @@ static inline void start_with(Fixture *f, const char *const *words) {
 
     char *file = disk.file;
     memset(&disk, 0, sizeof disk);
-    disk.file = file ? file : mmap(NULL, FILE_BYTES, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    disk.file =
+        file ? file
+             : mmap(NULL, FILE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     assert_ptr_not_equal(disk.file, MAP_FAILED);
     disk.first_asked = -1;
     disk.caller = pthread_self();

@@ -1,4 +1,5 @@
 // The prefetcher fetches what is about to be read and little else, and says so truthfully.
+#include "formats/stored_array.h"
 #include "tests/unit/prefetch_fixture.h"
 
 #define WINDOW (64 * KIB)
@@ -161,6 +162,31 @@ static void the_plan_spares_a_table_that_is_only_looked_up(void **state) {
     assert_int_equal(all_fetched_bytes(), 0);
 }
 
+static void the_plan_fetches_a_mapped_modules_constants_once(void **state) {
+    Fixture *f = *state;
+    START_PLAINLY(f);
+    char path[] = "/tmp/dcg-prefetch-XXXXXX.npy";
+    FILE *file = fdopen(mkstemps(path, strlen(".npy")), "wb");
+    assert_true(file && write_npy(file, &(StoredArray){ELEMENT_U8, 1, {MIB}, .data = disk.file}));
+    assert_int_equal(fclose(file), 0);
+    char text[200];
+    snprintf(text, sizeof text,
+             "const W = load(\"%s\")\ngraph g(x: u8) -> (y: u8) { y = max[i](W[i] ^ x) }", path);
+    f->compiled = compile_as(f, "test.dcg", text);
+    unlink(path);
+    size_t size = dcg_output_size(f->compiled);
+    memcpy(disk.file, dcg_output_data(f->compiled), size);
+    assert_succeeds(f,
+                    dcg_module_load_in_place(f->context, disk.file, size, &f->module, &f->error));
+    f->graph = dcg_module_graph_at(f->module, 0);
+    for (int run = 0; run < 2; run++) {
+        set_blocks(BLOCK_ON_DISK);
+        assert_succeeds(f, RUN(f, dcg_scalar_u8(1), dcg_tensor_u8(&(uint8_t){0})));
+        let_requests_be_made(f);
+        assert_int_equal(statistics_of(f).planned_bytes, MIB);
+    }
+}
+
 // ---- Hints
 
 static void nothing_is_predicted_outside_the_tensor(void **state) {
@@ -193,6 +219,22 @@ static void only_a_long_stretch_is_left_to_read_ahead(void **state) {
     hint(f, DCG_HINT_SOON, 8 * MIB, 4 * MIB);
     assert_int_equal(disk.blocks[0], BLOCK_ASKED_FOR);
     assert_int_equal(disk.blocks[8 * MIB / BLOCK_BYTES], BLOCK_IN_MEMORY);
+}
+
+static void add_up_prefetches(void *total, const dcg_event_info *event) {
+    *(uint64_t *)total += event->kind == DCG_EVENT_PREFETCH ? event->bytes : 0;
+}
+
+static void requests_are_events_of_a_comprehensive_profile(void **state) {
+    Fixture *f = *state;
+    for (int is_comprehensive = 0; is_comprehensive < 2; is_comprehensive++) {
+        START(f, "execution.profiling_level", is_comprehensive ? "comprehensive" : "detailed");
+        uint64_t total = 0;
+        assert_succeeds(
+            f, dcg_options_set_events(&f->context->options, add_up_prefetches, &total, &f->error));
+        hint(f, DCG_HINT_SOON, 0, 3 * MIB);
+        assert_int_equal(total, is_comprehensive ? 3 * MIB : 0);
+    }
 }
 
 static void a_bad_hint_is_refused(void **state) {
@@ -259,9 +301,11 @@ int main(void) {
         FIXTURE_TEST(tiny_and_repeated_runs_are_not_watched),
         FIXTURE_TEST(the_plan_fetches_arguments_in_the_order_of_their_use),
         FIXTURE_TEST(the_plan_spares_a_table_that_is_only_looked_up),
+        FIXTURE_TEST(the_plan_fetches_a_mapped_modules_constants_once),
         FIXTURE_TEST(nothing_is_predicted_outside_the_tensor),
         FIXTURE_TEST(hints_that_are_never_used_make_way_as_waste),
         FIXTURE_TEST(only_a_long_stretch_is_left_to_read_ahead),
+        FIXTURE_TEST(requests_are_events_of_a_comprehensive_profile),
         FIXTURE_TEST(a_bad_hint_is_refused),
         FIXTURE_TEST(threads_may_unmap_what_is_being_fetched),
     };

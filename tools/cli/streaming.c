@@ -77,11 +77,11 @@ static void shape_window(const Stream *stream, int64_t number) {
 // ---- Inputs
 
 // Puts empty pages in place of the file's, from its start, so that their tables are freed as well.
-static void drop_pages(const StoredArray *array, size_t passed_bytes) {
+static bool drop_pages(const StoredArray *array, size_t passed_bytes) {
     size_t page_bytes = (size_t)getpagesize();
     size_t lead = (uintptr_t)array->data % page_bytes;
-    (void)mmap((char *)array->data - lead, (lead + passed_bytes) / page_bytes * page_bytes,
-               PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return mmap((char *)array->data - lead, (lead + passed_bytes) / page_bytes * page_bytes,
+                PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED;
 }
 
 static void take_window(Stream *stream, size_t index, int64_t number) {
@@ -93,8 +93,8 @@ static void take_window(Stream *stream, size_t index, int64_t number) {
     size_t offset = first_row * stored_array_bytes(&row);
     size_t bytes = (size_t)tensor->shape[0] * stored_array_bytes(&row);
     stream->bytes_read += (double)bytes;
-    if (input->array.is_mapped && offset - stream->dropped_bytes[index] >= DROPPED_AT_ONCE) {
-        drop_pages(&input->array, offset);
+    if (input->array.is_mapped && offset - stream->dropped_bytes[index] >= DROPPED_AT_ONCE &&
+        drop_pages(&input->array, offset)) {
         stream->dropped_bytes[index] = offset;
     }
     if (is_usable_in_place(input)) {
