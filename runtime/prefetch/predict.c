@@ -5,6 +5,9 @@ enum {
     // Accesses between two looks at data that is in memory. A look is two system calls, which then
     // cost each access a few nanoseconds, and data that turns cold is noticed within a few ms.
     LONGEST_REST = 63,
+    // Looks that find pages absent though nothing gets read, before it is clear that no file is
+    // behind them. A few may only mean that the thread is slow to wake.
+    MOST_IDLE_LOOKS = 8,
     // With gaps between them, each window ahead takes a place in the ledger, which others share.
     MOST_WINDOWS_AHEAD = MAX_FETCHES / 4,
     // More is asked for once this part of the distance is used, and not window by window: a small
@@ -46,18 +49,26 @@ static Range range_ahead(const PrefetchOptions *options, const Course *course, u
     return (Range){access.device, start, start + lesser(course->unit - offset, wanted - ahead)};
 }
 
-// Linux says that every page is in memory if the process may not write to the file. So that is
-// believed only while the process reads nothing from a disk.
-static bool is_worth_fetching(Pattern *pattern, Range range) {
-    PageState state = range.device ? PAGE_ON_DISK : dcgrt_page_state(range.end - 1);
-    if (state == PAGE_IN_MEMORY) {
-        int64_t before = pattern->disk_reads;
-        pattern->disk_reads = dcgrt_disk_reads();
-        state = before && before != pattern->disk_reads ? PAGE_ON_DISK : state;
+// What the system says of a page is held against whether the process reads from a disk. Linux calls
+// every page of a file present if the process may not write it, and memory that was never touched
+// absent.
+static bool is_on_disk(Pattern *pattern, uint64_t address) {
+    PageState state = dcgrt_page_state(address);
+    if (state == PAGE_UNMAPPED) {
+        return false;
     }
-    int rest = state == PAGE_ON_DISK ? 0 : (int)lesser(2 * pattern->last_rest + 1, LONGEST_REST);
-    pattern->rest = pattern->last_rest = rest;
-    return state == PAGE_ON_DISK;
+    int64_t before = pattern->disk_reads;
+    pattern->disk_reads = dcgrt_disk_reads();
+    bool has_read = before && before != pattern->disk_reads;
+    pattern->idle_looks = has_read || state == PAGE_IN_MEMORY ? 0 : pattern->idle_looks + 1;
+    return has_read || (state == PAGE_ON_DISK && pattern->idle_looks <= MOST_IDLE_LOOKS);
+}
+
+static bool is_worth_fetching(Pattern *pattern, Range range) {
+    bool is_worth = range.device || is_on_disk(pattern, range.end - 1);
+    pattern->last_rest = is_worth ? 0 : (int)lesser(2 * pattern->last_rest + 1, LONGEST_REST);
+    pattern->rest = pattern->last_rest;
+    return is_worth;
 }
 
 static uint64_t bytes_at(const Course *course, int64_t distance) {

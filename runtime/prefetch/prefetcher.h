@@ -46,6 +46,7 @@ typedef struct {
     int rest;
     int last_rest;
     int64_t disk_reads; // the process's, at the last look; 0 if there has been none
+    int64_t idle_looks; // in a row, that found a page absent and those reads unchanged
 } Pattern;
 
 typedef enum { FETCH_PREDICTED, FETCH_HINTED, FETCH_PLANNED } FetchReason;

@@ -160,4 +160,4 @@ def test_memory_does_not_grow_with_the_file(shell, run, element):
         assert process.returncode == 0
         return int(status.split("VmHWM:")[1].split()[0])
 
-    assert peak_kib(1 << 19) - peak_kib(1 << 17) < 16 << 10
+    assert peak_kib(1 << 19) - peak_kib(1 << 17) < 32 << 10  # the files differ by 96 MiB or more

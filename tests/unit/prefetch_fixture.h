@@ -26,8 +26,9 @@ typedef enum { BLOCK_ON_DISK, BLOCK_ASKED_FOR, BLOCK_IN_MEMORY } BlockState;
 static struct {
     char *file;
     _Atomic(BlockState) blocks[FILE_BLOCKS];
-    bool is_slow;     // a block that is asked for arrives only when it is waited for
-    bool hides_state; // as Linux does, of a file that the process may not write
+    bool is_slow;      // a block that is asked for arrives only when it is waited for
+    bool hides_state;  // as Linux does, of a file that the process may not write
+    bool is_anonymous; // its absent pages are on no disk
     atomic_long reads;
     atomic_int looks;
     atomic_int requests_by_caller;
@@ -63,7 +64,7 @@ int madvise(void *address, size_t bytes, int advice) {
     disk.in_flight -= advice != MADV_WILLNEED;
     int64_t end = first + (int64_t)((bytes + BLOCK_BYTES - 1) / BLOCK_BYTES);
     for (int64_t block = first; block < end && block < FILE_BLOCKS; block++) {
-        disk.reads += disk.blocks[block] == BLOCK_ON_DISK;
+        disk.reads += !disk.is_anonymous && disk.blocks[block] == BLOCK_ON_DISK;
         bool is_late = advice == MADV_WILLNEED && disk.is_slow;
         if (disk.blocks[block] != BLOCK_IN_MEMORY) {
             disk.blocks[block] = is_late ? BLOCK_ASKED_FOR : BLOCK_IN_MEMORY;

@@ -116,6 +116,14 @@ static void a_file_whose_state_is_hidden_is_fetched_while_the_disk_is_busy(void 
     assert_int_equal(statistics_of(f).hit_bytes, 25 * WINDOW);
 }
 
+static void memory_that_was_never_touched_is_soon_left_alone(void **state) {
+    Fixture *f = *state;
+    START_PLAINLY(f);
+    disk.is_anonymous = true;
+    read_windows(f, 0, WINDOW, WINDOW, 500);
+    assert_in_range(statistics_of(f).requests, 1, 8);
+}
+
 static void tiny_and_repeated_runs_are_not_watched(void **state) {
     Fixture *f = *state;
     START_PLAINLY(f);
@@ -298,6 +306,7 @@ int main(void) {
         FIXTURE_TEST(it_backs_off_from_random_access_and_counts_the_waste),
         FIXTURE_TEST(data_in_memory_is_seldom_looked_at_until_it_turns_cold),
         FIXTURE_TEST(a_file_whose_state_is_hidden_is_fetched_while_the_disk_is_busy),
+        FIXTURE_TEST(memory_that_was_never_touched_is_soon_left_alone),
         FIXTURE_TEST(tiny_and_repeated_runs_are_not_watched),
         FIXTURE_TEST(the_plan_fetches_arguments_in_the_order_of_their_use),
         FIXTURE_TEST(the_plan_spares_a_table_that_is_only_looked_up),
