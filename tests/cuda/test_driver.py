@@ -103,6 +103,17 @@ def test_the_ranges_stream_and_order_of_prefetches(simulation, module):
     simulation.succeeds(simulation.dcg.parents[1] / "tests/cuda/cuda-prefetching", module)
 
 
+def test_windows_with_an_inout_before_an_input_are_uploaded_in_pieces(simulation, tmp_path):
+    (tmp_path / "add.dcg").write_text("graph add(inout a: i32[N], b: u8[N]) { a[i] = a[i] + i32(b[i]) }")
+    a, b = np.arange(12_001, dtype=np.int32), np.arange(12_001).astype(np.uint8)
+    np.save(tmp_path / "a.npy", a)
+    np.save(tmp_path / "b.npy", b)
+    files = [f"--in=a={tmp_path}/a.npy", f"--in=b={tmp_path}/b.npy", f"--out=a={tmp_path}/sum.npy"]
+    flags = ["--device=cuda", "--window=N=5001", "--set=prefetch.max_prefetch_size=4KiB"]
+    simulation.succeeds(simulation.dcg, "run", tmp_path / "add.dcg", *files, *flags)
+    assert np.array_equal(np.load(tmp_path / "sum.npy"), a + b)
+
+
 def is_right(simulation, module, graph, x, wanted, **settings):
     folder = module.parent
     np.save(folder / "x.npy", x)

@@ -175,8 +175,9 @@ static void the_plan_fetches_a_mapped_modules_constants_once(void **state) {
     START_PLAINLY(f);
     char path[] = "/tmp/dcg-prefetch-XXXXXX.npy";
     FILE *file = fdopen(mkstemps(path, strlen(".npy")), "wb");
-    assert_true(file && write_npy(file, &(StoredArray){ELEMENT_U8, 1, {MIB}, .data = disk.file}));
-    assert_int_equal(fclose(file), 0);
+    bool is_written =
+        file && write_npy(file, &(StoredArray){ELEMENT_U8, 1, {MIB}, .data = disk.file});
+    assert_true(file && fclose(file) == 0 && is_written);
     char text[200];
     snprintf(text, sizeof text,
              "const W = load(\"%s\")\ngraph g(x: u8) -> (y: u8) { y = max[i](W[i] ^ x) }", path);
