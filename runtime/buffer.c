@@ -4,6 +4,7 @@
 #include "runtime/devices.h"
 #include "runtime/error.h"
 #include "runtime/memory.h"
+#include "runtime/prefetch/prefetch.h"
 
 #include <inttypes.h>
 
@@ -67,6 +68,7 @@ dcg_status dcg_buffer_wrap(dcg_context *context, const dcg_device_info *device, 
 void dcg_buffer_destroy(dcg_buffer *buffer) {
     if (buffer) {
         dcgrt_await_overdue(&buffer->device->gate, NULL);
+        dcgrt_forget_memory(buffer->device, &buffer->memory);
         dcgrt_retire_buffer(buffer);
     }
 }

@@ -34,9 +34,7 @@ static Memory new_memory(DeviceState *state, uint64_t bytes) {
 }
 
 void dcgrt_release(DeviceState *state, Memory *memory) {
-    if (memory->is_managed && state->device->can_prefetch && state->context->prefetcher) {
-        dcgrt_forget_memory(state->context->prefetcher, state->device, memory);
-    }
+    dcgrt_forget_memory(state, memory);
     if (memory->bytes > 0) {
         dcgrt_count(state->context, METRIC_HELD_BYTES,
                     memory->is_wrapped ? 0 : -(int64_t)memory->bytes);

@@ -3,6 +3,25 @@
 #include "runtime/observe/events.h"
 #include "runtime/prefetch/prefetcher.h"
 
+#include <unistd.h>
+
+static void make_locks(Prefetcher *prefetcher) {
+    pthread_mutex_init(&prefetcher->mover_lock, NULL);
+    pthread_mutex_init(&prefetcher->lock, NULL);
+    pthread_cond_init(&prefetcher->has_work, NULL);
+}
+
+// The child of a fork has no thread, though that may have held the locks and been at the ledger.
+void dcgrt_lock_prefetcher(Prefetcher *prefetcher) {
+    pid_t process = prefetcher->thread_process;
+    if (process && process != getpid()) {
+        make_locks(prefetcher);
+        prefetcher->fetch_count = 0;
+        prefetcher->thread_process = 0;
+    }
+    pthread_mutex_lock(&prefetcher->lock);
+}
+
 // ---- Requests. The caller holds the mover's lock.
 
 static Range *place_in_flight(Prefetcher *prefetcher, int64_t number) {
@@ -61,8 +80,13 @@ static void make_all_requests(Prefetcher *prefetcher) {
     }
 }
 
-void dcgrt_forget_memory(Prefetcher *prefetcher, Device *device, const Memory *memory) {
-    pthread_mutex_lock(&prefetcher->lock);
+void dcgrt_forget_memory(const DeviceState *state, const Memory *memory) {
+    if (!memory->is_managed || !state->device->can_prefetch || !state->context->prefetcher) {
+        return;
+    }
+    Prefetcher *prefetcher = state->context->prefetcher;
+    Device *device = state->device;
+    dcgrt_lock_prefetcher(prefetcher);
     dcgrt_give_up_range(prefetcher,
                         (Range){device, memory->address, memory->address + memory->bytes});
     pthread_mutex_unlock(&prefetcher->lock);
@@ -92,10 +116,11 @@ static void *serve(void *subject) {
 // If no thread can be had, the caller makes the requests.
 void dcgrt_unlock_and_fetch(Prefetcher *prefetcher) {
     bool has_work = dcgrt_next_fetch(prefetcher) != NULL;
-    if (has_work && !prefetcher->has_thread && !prefetcher->options->is_synchronous) {
-        prefetcher->has_thread = dcgrt_start_thread(&prefetcher->thread, serve, prefetcher);
+    if (has_work && !prefetcher->thread_process && !prefetcher->options->is_synchronous &&
+        dcgrt_start_thread(&prefetcher->thread, serve, prefetcher)) {
+        prefetcher->thread_process = getpid();
     }
-    bool has_thread = prefetcher->has_thread;
+    bool has_thread = prefetcher->thread_process != 0;
     pthread_mutex_unlock(&prefetcher->lock);
     if (has_work && has_thread) {
         pthread_cond_signal(&prefetcher->has_work);
@@ -117,9 +142,7 @@ bool dcgrt_create_prefetcher(dcg_context *context) {
     }
     prefetcher->context = context;
     prefetcher->options = options;
-    pthread_mutex_init(&prefetcher->mover_lock, NULL);
-    pthread_mutex_init(&prefetcher->lock, NULL);
-    pthread_cond_init(&prefetcher->has_work, NULL);
+    make_locks(prefetcher);
     context->prefetcher = prefetcher;
     return true;
 }
@@ -128,10 +151,10 @@ void dcgrt_destroy_prefetcher(Prefetcher *prefetcher) {
     if (!prefetcher) {
         return;
     }
-    if (prefetcher->has_thread) {
-        pthread_mutex_lock(&prefetcher->lock);
-        prefetcher->is_stopping = true;
-        pthread_mutex_unlock(&prefetcher->lock);
+    dcgrt_lock_prefetcher(prefetcher);
+    prefetcher->is_stopping = true;
+    pthread_mutex_unlock(&prefetcher->lock);
+    if (prefetcher->thread_process) {
         pthread_cond_signal(&prefetcher->has_work);
         pthread_join(prefetcher->thread, NULL);
     }

@@ -1,7 +1,7 @@
 // The prefetcher, as the rest of the runtime sees it. Nothing that it does can change a result.
 #pragma once
 
-#include "runtime/drivers/driver.h"
+#include "runtime/context.h"
 
 typedef struct Prefetcher Prefetcher;
 struct Binding;
@@ -13,5 +13,6 @@ void dcgrt_destroy_prefetcher(Prefetcher *prefetcher); // may be null
 // A run is about to start, and its parameters' regions are where the caller has them.
 void dcgrt_prefetch_run(Prefetcher *prefetcher, struct Binding *binding);
 
-// Some managed memory is about to be released. On return no request for it is queued or in flight.
-void dcgrt_forget_memory(Prefetcher *prefetcher, Device *device, const Memory *memory);
+// Some memory is about to be released or pooled. On return no request for it is queued or in
+// flight.
+void dcgrt_forget_memory(const DeviceState *state, const Memory *memory);

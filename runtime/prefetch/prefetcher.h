@@ -9,6 +9,8 @@
 #include "runtime/include/dcg/prefetch.h"
 #include "runtime/prefetch/prefetch.h"
 
+#include <sys/types.h>
+
 enum {
     // Documented limits. Past either, the stalest is given up.
     MAX_PATTERNS = 64,
@@ -73,7 +75,7 @@ struct Prefetcher {
     pthread_mutex_t lock; // for all below
     pthread_cond_t has_work;
     pthread_t thread;
-    bool has_thread;
+    _Atomic(pid_t) thread_process; // that the thread is in; 0 until it starts
     bool is_stopping;
 
     dcg_prefetch_statistics statistics; // but for what is counted when they are read
@@ -136,6 +138,8 @@ Range dcgrt_take_request(Prefetcher *prefetcher, Fetch *fetch);
 
 // ---- mover.c
 
+// The way for any thread but its own to take `lock`.
+void dcgrt_lock_prefetcher(Prefetcher *prefetcher);
 // Releases `lock`, and sees that what has been added is asked for.
 void dcgrt_unlock_and_fetch(Prefetcher *prefetcher);
 

@@ -96,7 +96,7 @@ void dcgrt_prefetch_run(Prefetcher *prefetcher, Binding *binding) {
     if (buffer == count) {
         return;
     }
-    pthread_mutex_lock(&prefetcher->lock);
+    dcgrt_lock_prefetcher(prefetcher);
     hear_of_operands(prefetcher, binding);
     dcgrt_unlock_and_fetch(prefetcher);
     for (; buffer < count; buffer++) { // some may be no dispatch's operand
@@ -128,7 +128,7 @@ static dcg_status locate_tensor(const dcg_context *context, const dcg_tensor *te
 }
 
 static void hear_of_hint(Prefetcher *prefetcher, dcg_hint hint, Range range, Range whole) {
-    pthread_mutex_lock(&prefetcher->lock);
+    dcgrt_lock_prefetcher(prefetcher);
     if (hint == DCG_HINT_READING) {
         dcgrt_observe(prefetcher, whole.start, range, whole);
     } else {
@@ -173,7 +173,7 @@ dcg_status dcg_prefetch_read_statistics(dcg_context *context, dcg_prefetch_stati
     if (!prefetcher) {
         return DCG_OK;
     }
-    pthread_mutex_lock(&prefetcher->lock);
+    dcgrt_lock_prefetcher(prefetcher);
     dcgrt_maintain_patterns(prefetcher);
     *statistics = prefetcher->statistics;
     for (int i = 0; i < prefetcher->fetch_count; i++) {

@@ -31,7 +31,7 @@ dcg_status dcgrt_stage(Upload *upload, uint64_t offset, const char *source, uint
         if (at >= upload->sent + piece) {
             TRY(queue_piece(upload, piece, error));
             TRY(dcgrt_flush(upload->queue, error));
-            pthread_mutex_lock(&prefetcher->lock);
+            dcgrt_lock_prefetcher(prefetcher);
             prefetcher->statistics.requests++;
             prefetcher->statistics.planned_bytes += piece;
             pthread_mutex_unlock(&prefetcher->lock);

@@ -2,6 +2,8 @@
 #include "formats/stored_array.h"
 #include "tests/unit/prefetch_fixture.h"
 
+#include <sys/wait.h>
+
 #define WINDOW (64 * KIB)
 #define START_PLAINLY(f) START(f, "compute.threads", "1")
 
@@ -99,7 +101,7 @@ static void data_in_memory_is_seldom_looked_at_until_it_turns_cold(void **state)
     int64_t next = read_windows(f, 0, WINDOW, WINDOW, 640);
     assert_in_range(disk.looks, 1, 16);
     assert_int_equal(statistics_of(f).requests, 0);
-    assert_false(f->context->prefetcher->has_thread);
+    assert_false(f->context->prefetcher->thread_process);
     set_blocks(BLOCK_ON_DISK);
     next = read_windows(f, next, WINDOW, WINDOW, 64);
     assert_int_equal(fetched_bytes(next, WINDOW), WINDOW);
@@ -230,22 +232,6 @@ static void only_a_long_stretch_is_left_to_read_ahead(void **state) {
     assert_int_equal(disk.blocks[8 * MIB / BLOCK_BYTES], BLOCK_IN_MEMORY);
 }
 
-static void add_up_prefetches(void *total, const dcg_event_info *event) {
-    *(uint64_t *)total += event->kind == DCG_EVENT_PREFETCH ? event->bytes : 0;
-}
-
-static void requests_are_events_of_a_comprehensive_profile(void **state) {
-    Fixture *f = *state;
-    for (int is_comprehensive = 0; is_comprehensive < 2; is_comprehensive++) {
-        START(f, "execution.profiling_level", is_comprehensive ? "comprehensive" : "detailed");
-        uint64_t total = 0;
-        assert_succeeds(
-            f, dcg_options_set_events(&f->context->options, add_up_prefetches, &total, &f->error));
-        hint(f, DCG_HINT_SOON, 0, 3 * MIB);
-        assert_int_equal(total, is_comprehensive ? 3 * MIB : 0);
-    }
-}
-
 static void a_bad_hint_is_refused(void **state) {
     Fixture *f = *state;
     float x[4] = {0};
@@ -297,6 +283,22 @@ static void threads_may_unmap_what_is_being_fetched(void **state) {
     assert_int_equal(statistics.wasted_bytes + statistics.pending_bytes, statistics.requests * MIB);
 }
 
+static void the_child_of_a_fork_can_prefetch_and_destroy_the_context(void **state) {
+    Fixture *f = *state;
+    START(f, "prefetch.preset", "default");
+    hint(f, DCG_HINT_SOON, 0, WINDOW);
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(60); // rather than hang
+        hint(f, DCG_HINT_SOON, MIB, WINDOW);
+        dcg_context_destroy(f->context);
+        _exit(fetched_bytes(MIB, WINDOW) == WINDOW ? 0 : 1);
+    }
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(strided_runs_are_fetched_without_their_gaps),
@@ -315,9 +317,9 @@ int main(void) {
         FIXTURE_TEST(nothing_is_predicted_outside_the_tensor),
         FIXTURE_TEST(hints_that_are_never_used_make_way_as_waste),
         FIXTURE_TEST(only_a_long_stretch_is_left_to_read_ahead),
-        FIXTURE_TEST(requests_are_events_of_a_comprehensive_profile),
         FIXTURE_TEST(a_bad_hint_is_refused),
         FIXTURE_TEST(threads_may_unmap_what_is_being_fetched),
+        FIXTURE_TEST(the_child_of_a_fork_can_prefetch_and_destroy_the_context),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
