@@ -114,6 +114,7 @@ void dcg_context_deliver(dcg_context *context) {
     pthread_mutex_lock(&scheduler->lock);
     if (scheduler->is_readable) {
         scheduler->is_readable = false;
+        // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the pipe does not block
         ssize_t ignored = read(scheduler->pipe[0], &(char){0}, 1);
         (void)ignored;
     }

@@ -17,6 +17,12 @@ foreach(source ${unit_tests})
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
+# Its test builds it again, with sanitizers. This one is for the warnings, the linter and a debugger.
+add_executable(stress stress/stress.c)
+target_include_directories(stress PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(stress PRIVATE dcgrt_static)
+set_target_properties(stress PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 # One suite for every driver. It counts the allocations of the libraries that are linked into it.
 add_executable(driver-suite drivers/suite.c drivers/runs.c drivers/buffers.c drivers/failures.c
                drivers/embedding.c)
