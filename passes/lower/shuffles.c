@@ -44,14 +44,15 @@ Value emit_strided_load(Lowering *lowering, const KernelBuffer *buffer, Value fi
     return result;
 }
 
+// Data may choose any `first`, so adding to it could wrap.
 static Value lanes_are_inside(Lowering *lowering, const Tensor *tensor, Value first, int stride) {
-    Value reach = emit_index(lowering, (int64_t)stride * (lowering->scope->lanes - 1));
-    Value last = emit_binary(lowering, OP_ADD, first, reach);
-    Value count = lower_poly(lowering, tensor_element_count(lowering->ir, tensor));
-    Value zero = emit_index(lowering, 0);
-    return emit_binary(lowering, OP_AND,
-                       emit_binary(lowering, OP_LESS_EQUAL, zero, stride < 0 ? last : first),
-                       emit_binary(lowering, OP_LESS, stride < 0 ? first : last, count));
+    Ir *ir = lowering->ir;
+    int64_t reach = (int64_t)stride * (lowering->scope->lanes - 1);
+    Value lowest = emit_index(lowering, stride < 0 ? -reach : 0);
+    const Poly *end = poly_offset(ir, tensor_element_count(ir, tensor), stride < 0 ? 0 : -reach);
+    Value is_past_start = emit_binary(lowering, OP_LESS_EQUAL, lowest, first);
+    return emit_binary(lowering, OP_AND, is_past_start,
+                       emit_binary(lowering, OP_LESS, first, lower_poly(lowering, end)));
 }
 
 // Only the two ends of a tensor come here, so it is a loop rather than code for each lane.
