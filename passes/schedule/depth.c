@@ -7,6 +7,7 @@
 #include "passes/cost/measures.h"
 #include "passes/parallel/chunks.h"
 #include "passes/schedule/blocks.h"
+#include "passes/schedule/contraction.h"
 
 // The layers are added up in one chain, which a deeper sum would need to restart.
 enum { MOST_LAYERS = 512 };
@@ -54,8 +55,15 @@ static TermLoads loads_of_a_term(Ir *ir, const Nest *nest, const ExprList *sums)
     return loads;
 }
 
+// A matrix product's chain may have any length. No hint can vouch for that of another sum.
+static bool may_chain(Ir *ir, const Sweep *sweep, const ExprList *sums, const Poly *layer_count) {
+    return layer_count->range.high <= MOST_LAYERS ||
+           find_contractions(ir, ir->arena, NULL, sweep).count == sums->count;
+}
+
 // Even an empty sum has a layer, which gives it its 0.
-static Chunks choose_layers(Context *context, const Nest *nest, const ExprList *sums) {
+static Chunks choose_layers(Context *context, const Nest *nest, const Sweep *sweep,
+                            const ExprList *sums) {
     Ir *ir = context->ir;
     TermLoads loads = loads_of_a_term(ir, nest, sums);
     double cache = (double)context->target->first_cache_bytes;
@@ -64,7 +72,7 @@ static Chunks choose_layers(Context *context, const Nest *nest, const ExprList *
     layers.count = at_least(ir, layers.count, 1);
     bool pays = loads.rows_jump && loads.lane_bytes * poly_estimate(depth) > cache &&
                 poly_estimate(layers.count) <= MOST_LAYERS;
-    return pays ? layers : (Chunks){0};
+    return pays && may_chain(ir, sweep, sums, layers.count) ? layers : (Chunks){0};
 }
 
 static Stage partial_sum(Ir *ir, const Sweep *sweep, const Expr *sum, const SymbolList *axes,
@@ -95,7 +103,7 @@ static Sweep *sweep_of_layers(Context *context, Nest *nest, Sweep *sweep) {
     ExprList sums = plain_sums(ir->arena, sweep);
     SymbolList inner = inner_indices(ir->arena, nest, sweep);
     bool has_blocks = sums.count > 1 && inner.count == 1 && expected_count(inner.items[0]) > 2;
-    Chunks layers = has_blocks ? choose_layers(context, nest, &sums) : (Chunks){0};
+    Chunks layers = has_blocks ? choose_layers(context, nest, sweep, &sums) : (Chunks){0};
     if (!layers.count) {
         return NULL;
     }

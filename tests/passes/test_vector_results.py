@@ -181,3 +181,15 @@ def test_deep_product_down_columns_has_every_term(tmp_path, body):
         wanted = np.load(y)
         dcg("run", module, "--in", f"a={a}", "--in", f"b={b}", "--out", f"y={y}")
         np.testing.assert_array_equal(np.load(y), wanted, err_msg=str(depth))
+
+
+def test_sum_far_deeper_than_its_hint_stays_accurate(tmp_path):
+    source, module, a, b, y = (tmp_path / file for file in ("g.dcg", "g.dcgx", "a.npy", "b.npy", "y.npy"))
+    source.write_text("""graph g(a: f32[K, M], b: f32[K, N]) -> (y: f32[M, N]) {
+        y[i, j] = sum[k](abs(a[k, i] - b[k, j]))
+    }""")
+    dcg("compile", source, "-o", module, "--cpu", "native", "--hint", "K=2000", "--hint", "M=500", "--hint", "N=500")
+    np.save(a, np.full((4000000, 1), 0.1, np.float32))
+    np.save(b, np.zeros((4000000, 1), np.float32))
+    dcg("run", module, "--in", f"a={a}", "--in", f"b={b}", "--out", f"y={y}")
+    np.testing.assert_allclose(np.load(y), 400000, rtol=1e-5)
