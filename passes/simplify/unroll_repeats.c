@@ -256,8 +256,9 @@ static void unroll_in_block(Context *context, Block *block) {
         Node *node = *place;
         int64_t passes = 1;
         if (node->kind == NODE_REPEAT) {
-            unroll_in_block(context, &node->repeat->body);
+            // Decided first, so that passes which an inner repeat writes out are not copied again.
             passes = passes_together(context, node->repeat);
+            unroll_in_block(context, &node->repeat->body);
         }
         context->counts[DID_STEPS_JOINED] += passes > 1;
         if (passes > 1 && poly_equals(node->repeat->counter->extent, passes)) {

@@ -29,6 +29,13 @@ def test_passes_of_a_few_transforms_stay_a_repeat(report):
     assert report(FFT, "--dim", "R=2")["optimizations"]["repeats_unrolled"] == 0
 
 
+def test_passes_that_are_written_out_are_not_unrolled_again(report):
+    source = """graph g(inout y: i32[3000, 256]) {
+        repeat 10 { repeat t < 3 { y[i, j] = y[i, (3 * j + t) % 256] + y[i, 255 - j] } }
+    }"""
+    assert report(source)["optimizations"]["repeats_unrolled"] == 1
+
+
 def test_scan_that_is_only_reduced_stays_in_scratch(report):
     graph = report(RUNNING)
     assert graph["placements"]["total"] == "scratch"
