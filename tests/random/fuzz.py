@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from census import Census
 from gpus import GPUS
-from programs import Kind, generate
+from programs import TILED_PATTERN_NAMES, Kind, generate
 from sandbox import Sandbox
 from source import write_source
 from trials import Failure, report, try_seed
@@ -21,12 +21,16 @@ LONG_RUN = 5000  # programs; from here on even the rarest row of the table must 
 PROGRESS_EVERY = 1000  # programs
 
 
+def kind_of(options: argparse.Namespace) -> Kind:
+    return Kind(options.tiled or bool(options.pattern), options.device, options.pattern or "")
+
+
 class Run:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         self.seeds = iter(range(options.seed, options.seed + options.count))
         self.lock = threading.Lock()
-        self.kind = Kind(options.tiled, options.device)
+        self.kind = kind_of(options)
         self.census = Census(self.kind)
         self.floats: Counter[str] = Counter()
         self.agreed = self.failed = 0
@@ -58,7 +62,7 @@ class Run:
         print(self.census.table())
         shares = (f"{share / self.floats.total():.1%} {name}" for name, share in self.floats.items())
         print(f"float results: {', '.join(shares) or 'none'}")
-        missing = self.census.missing() if self.options.count >= LONG_RUN else []
+        missing = self.census.missing() if self.options.count >= LONG_RUN and not self.kind.pattern else []
         for row in missing:
             print(f"never occurred: {row}")
         print(f"{self.agreed} programs agree, {self.failed} fail")
@@ -71,6 +75,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=0, help="of the first program; the others follow it")
     parser.add_argument("--count", type=int, default=1, help="programs")
     parser.add_argument("--tiled", action="store_true", help="large programs, of the shapes that get special schedules")
+    parser.add_argument("--pattern", choices=TILED_PATTERN_NAMES, help="as --tiled, with only this shape")
     parser.add_argument("--device", choices=("cpu", *GPUS), default="cpu", help="where compiled code runs")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="programs at once")
     parser.add_argument("--max-failures", type=int, default=5, help="stop after this many")
@@ -84,7 +89,7 @@ def main() -> int:
     if options.show:
         np.seterr(all="ignore")
         for seed in range(options.seed, options.seed + options.count):
-            program = generate(seed, Kind(options.tiled, options.device)).program
+            program = generate(seed, kind_of(options)).program
             source = write_source(program)
             print(f"// Seed {seed}, with {program.dimensions}\n{source.files.get('library.dcg', '')}{source.text}")
         return 0

@@ -63,6 +63,7 @@ class Kind:
 
     is_tiled: bool = False
     device: str = "cpu"
+    pattern: str = ""  # the one tiled pattern to use; empty for any
 
 
 @dataclass
@@ -145,21 +146,22 @@ def _general_body(scope):
     return scope, _general_statements(scope, scope.dice.choice((1, 2, 2, 3, 3, 4, 5)))
 
 
-def _tiled_body(scope):
+def _tiled_body(scope, wanted):
     dice, draft = scope.dice, scope.draft
     draft.elements = round(dice.pick(TILED_ELEMENTS) * dice.uniform(0.6, 1.6))
-    if dice.chance(GENERAL_SHARE):
+    if not wanted and dice.chance(GENERAL_SHARE):
         scope = replace(scope, sizes=tuple(sizes_for(scope, dice.choice(("ab", "ab", "abc"))).values()))
         scope.new_input(scope.some_type(), scope.sizes)
         return scope, _general_statements(scope, dice.randint(1, 3))
-    pattern = dice.pick(TILED_PATTERNS)
+    pattern = dice.pick({each: weight for each, weight in TILED_PATTERNS.items() if wanted in ("", each.__name__)})
     draft.patterns.add(pattern.__name__)
     return scope, pattern(scope) + _general_statements(scope, dice.chance(0.2))
 
 
 def _draft_program(dice, kind):
     flavour = dice.pick(dict(zip(FLAVOURS, (6, 3, 0.6) if kind.is_tiled else (4, 4, 1.5), strict=True)))
-    scope, body = (_tiled_body if kind.is_tiled else _general_body)(_first_scope(dice, flavour))
+    scope = _first_scope(dice, flavour)
+    scope, body = _tiled_body(scope, kind.pattern) if kind.is_tiled else _general_body(scope)
     draft = scope.draft
     dimensions = [name for name in draft.dimensions if name.startswith("N")]  # the others are callees'
     outputs = _outputs(scope, tuple(body), *OUTPUT_SHARES[kind.is_tiled])

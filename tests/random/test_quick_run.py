@@ -1,6 +1,7 @@
 """Short runs of the generator on fixed seeds, on each device."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -19,6 +20,15 @@ RUNS = {
 }
 
 
+def agreeing_run(build, launcher, count, *flags):
+    """Gives its table."""
+    words = [*launcher, sys.executable, Path(__file__).with_name("fuzz.py"), "--build", build, *flags]
+    done = subprocess.run([*words, f"--count={count}", "--max-failures=1"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert f"{count} programs agree" in done.stdout
+    return done.stdout
+
+
 @pytest.mark.parametrize("size", ["small", "tiled"])
 @pytest.mark.parametrize("run", RUNS)
 def test_random_programs_agree(build, run, size):
@@ -26,8 +36,10 @@ def test_random_programs_agree(build, run, size):
     count, flags = (tiled_count, ["--tiled"]) if size == "tiled" else (small_count, [])
     if "asan" in os.environ.get("LD_PRELOAD", ""):
         count = round(count * SANITIZED_SHARE)
-    flags += [f"--device={device}", f"--seed={1000 * list(RUNS).index(run)}", f"--count={count}", "--max-failures=1"]
-    words = [*launcher, sys.executable, Path(__file__).with_name("fuzz.py"), "--build", build, *flags]
-    done = subprocess.run(words, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert f"{count} programs agree" in done.stdout
+    agreeing_run(build, launcher, count, *flags, f"--device={device}", f"--seed={1000 * list(RUNS).index(run)}")
+
+
+@pytest.mark.parametrize("device", ["cuda", "metal"])
+def test_products_on_matrix_units_agree(build, device):
+    table = agreeing_run(build, RUNS[device][0], 20, "--pattern=half_product", f"--device={device}")
+    assert re.search(r"[1-9]\d* products_on_matrix_units", table)
