@@ -37,7 +37,7 @@ const Cache *open_cache(Arena *arena, const char *folder, uint64_t most_bytes,
     if (stat(folder, &status) != 0) {
         return NULL;
     }
-    if (status.st_uid != geteuid() || (status.st_mode & S_IWOTH)) {
+    if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH))) {
         diagnose_warning(diagnostics, (Origin){0},
                          "the cache '%s' is not used, since other users can write to it", folder);
         return NULL;

@@ -81,6 +81,7 @@ Value emit_load_past_mask(Lowering *lowering, const KernelBuffer *buffer, const 
     Value loaded = stride == 1 ? load_at(lowering, buffer, first, lanes)
                                : emit_strided_load(lowering, buffer, first, stride);
     // An element that has not been written yet may be outside the range that its tensor claims.
+    // A float claims none, and what a guarded read gives where it is off is unspecified.
     bool clears = mask->lanes > 1 && !type_is_float(buffer->type);
     emit_set(lowering, variable, clears ? emit_select(lowering, mask, loaded, zero) : loaded);
     close_scope(lowering);

@@ -53,7 +53,8 @@ static const Symbol *index_choosing_rows(const Gathering *gathering, const Expr 
     return chooser;
 }
 
-static void fetch_ahead(const Gathering *gathering, const ExprList *exprs, ExprList *prefetches) {
+static void fetch_gathered_rows(const Gathering *gathering, const ExprList *exprs,
+                                ExprList *prefetches) {
     Ir *ir = gathering->context->ir;
     FOR_EACH (read, *exprs) {
         const Symbol *index = (*read)->op == OP_READ ? index_choosing_rows(gathering, *read) : NULL;
@@ -84,7 +85,7 @@ static void fetch_in_reducer(Gathering gathering, const Expr *reducer) {
         with_index(arena, &gathering.indices, gathering.indices.count, gathering.term);
     ExprList *prefetches = NEW(arena, ExprList);
     ExprList exprs = expr_subexpressions(arena, reducer->operands[1]);
-    fetch_ahead(&gathering, &exprs, prefetches);
+    fetch_gathered_rows(&gathering, &exprs, prefetches);
     map_put(arena, &gathering.nest->term_prefetches, gathering.term, prefetches);
 }
 
@@ -103,6 +104,6 @@ void prefetch_gathered_rows(Context *context, Nest *nest) {
     }
     if (loops.count == 0) {
         ExprList exprs = sweep_exprs(arena, sweep);
-        fetch_ahead(&gathering, &exprs, &sweep->prefetches);
+        fetch_gathered_rows(&gathering, &exprs, &sweep->prefetches);
     }
 }

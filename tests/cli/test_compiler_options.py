@@ -67,8 +67,9 @@ def test_a_damaged_entry_is_replaced(shell, cache, damage):
 
 
 def test_the_limit_takes_the_oldest_entries_and_no_other_file(shell, cache):
+    cache.mkdir(0o700, parents=True)
     for digit in "0123456789abcdef":
-        (cache / digit).mkdir(parents=True)
+        (cache / digit).mkdir()
         for name in (digit * 32, digit * 31 + "0.abandoned", "notes.txt"):
             (cache / digit / name).write_bytes(bytes(32768))
             os.utime(cache / digit / name, (LONG_AGO, LONG_AGO + ("." not in name)))
@@ -91,9 +92,10 @@ def test_processes_share_it_and_may_be_killed(shell, cache):
     assert all(Path(f"{n}.dcgx").read_bytes() == fresh for n in range(4))
 
 
-def test_a_folder_that_others_can_write_is_not_trusted(shell, cache):
+@pytest.mark.parametrize("mode", [0o770, 0o707])
+def test_a_folder_that_others_can_write_is_not_trusted(shell, cache, mode):
     cache.mkdir(parents=True)
-    cache.chmod(0o777)
+    cache.chmod(mode)
     done = shell.run(f"{COMPILE} out.dcgx")
     assert done.returncode == 0 and "other users can write" in done.stderr
     assert not entries(cache)
