@@ -28,6 +28,8 @@
 //   CONSTANT                      `bits`, in every lane.
 //   SYMBOL                        The kernel's size parameter number `bits`, an i64.
 //   FIRST_TASK END_TASK           Without groups: the tasks that this call does, as i64.
+//   MUST_STOP                     Without groups: a slow call that asks the runtime whether the run
+//                                 has timed out or been cancelled. Gives a bool.
 //   GROUP GROUP_COUNT THREAD      With groups: this group, their number, and this thread in it, as
 //                                 i32.
 //   LANE_NUMBER                   0, 1, 2 ... in an integer type.

@@ -99,6 +99,7 @@ enum {
     X(TO_INTEGER,  "to_integer",  1,  1, IN_KERNEL) \
     X(FIRST_TASK,  "first_task",  0,  0, IN_KERNEL) \
     X(END_TASK,    "end_task",    0,  0, IN_KERNEL) \
+    X(MUST_STOP,   "must_stop",   0,  0, IN_KERNEL) \
     X(GROUP,       "group",       0,  0, IN_KERNEL) \
     X(GROUP_COUNT, "group_count", 0,  0, IN_KERNEL) \
     X(THREAD,      "thread",      0,  0, IN_KERNEL) \

@@ -79,6 +79,17 @@ static LLVMValueRef emit_failure(Emitter *emitter, const Instruction *failure) {
     return store;
 }
 
+// Marked as cold, so that what it clobbers is saved around it and not throughout the loop.
+static LLVMValueRef emit_must_stop(Emitter *emitter) {
+    LLVMTypeRef pointer = llvm_pointer_type(emitter);
+    LLVMTypeRef signature = LLVMFunctionType(llvm_type(emitter, TYPE_I32, 1), &pointer, 1, false);
+    LLVMValueRef function = emit_frame_field(emitter, offsetof(KernelFrame, must_stop));
+    LLVMValueRef run = emit_frame_field(emitter, offsetof(KernelFrame, run));
+    LLVMValueRef call = LLVMBuildCall2(emitter->builder, signature, function, &run, 1, "");
+    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, llvm_attribute(emitter, "cold", 0));
+    return LLVMBuildIsNotNull(emitter->builder, call, "");
+}
+
 static void emit_block(Emitter *emitter, const InstructionList *block);
 
 static LLVMValueRef emit_for(Emitter *emitter, const Instruction *instruction) {
@@ -123,6 +134,8 @@ static LLVMValueRef emit_instruction(Emitter *emitter, const Instruction *instru
         return LLVMGetParam(emitter->function, FIRST_TASK);
     case OP_END_TASK:
         return LLVMGetParam(emitter->function, END_TASK);
+    case OP_MUST_STOP:
+        return emit_must_stop(emitter);
     case OP_SELECT:
         return LLVMBuildSelect(builder, llvm_operand(emitter, instruction, 0),
                                llvm_operand(emitter, instruction, 1),

@@ -236,6 +236,8 @@ static const char *operation_fault(const Instruction *instruction, const Target 
     case OP_FIRST_TASK:
     case OP_END_TASK:
         return unless(is_scalar(instruction, TYPE_I64), "is not a scalar i64");
+    case OP_MUST_STOP:
+        return unless(is_scalar(instruction, TYPE_BOOL), "is not a scalar bool");
     case OP_GROUP:
     case OP_GROUP_COUNT:
     case OP_THREAD:

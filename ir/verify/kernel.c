@@ -124,6 +124,7 @@ static const char *context_fault(const Verifier *verifier, const Instruction *in
         return instruction->bits < (Bits)kernel->sizes.count ? NULL : "is not one of the sizes";
     case OP_FIRST_TASK:
     case OP_END_TASK:
+    case OP_MUST_STOP:
         return target_has_groups(verifier->target) ? "needs a target without groups" : NULL;
     case OP_GROUP:
     case OP_GROUP_COUNT:

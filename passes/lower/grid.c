@@ -122,6 +122,8 @@ static bool try_lowering(Context *context, const Nest *nest, const Storage *stor
         Range groups = range_apply(OP_MIN, lowering.dispatch.task_count->range,
                                    (Range){0, context->target->max_groups});
         shorten_indices(ir->arena, kernel, groups.high);
+    } else {
+        make_stoppable(&lowering);
     }
     *dispatch = lowering.dispatch;
     return !next_team_to_try(&lowering, team);

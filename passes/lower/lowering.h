@@ -226,6 +226,9 @@ void emit_reversed_store(Lowering *lowering, const KernelBuffer *buffer, Value f
 void lower_transposed_blocks(Lowering *lowering, const Sweep *sweep, IndexLoop *range,
                              SweepLowering *lower_body);
 
+// stopping.c: without groups, for a finished kernel.
+void make_stoppable(Lowering *lowering);
+
 // grid.c: binds the indices to their values at a row-major position.
 void bind_task_indices(Lowering *lowering, const SymbolList *indices, Value task);
 

@@ -21,6 +21,9 @@ typedef struct {
     void *scratch;             // this thread's own, aligned to 64 bytes
     _Atomic(uint32_t) *status; // the run's; 0 until a check fails
     const MathFunction *math;
+    // A kernel asks this during a long task, and returns at once if it gives other than 0.
+    int32_t (*must_stop)(void *run);
+    void *run;
 } KernelFrame;
 
 // Does the tasks from `first_task` to below `end_task`.

@@ -1,5 +1,5 @@
 // Running a batch on the thread pool. A large launch is shared among threads, and small ones that
-// are independent go side by side. Between tasks, a batch can be stopped.
+// are independent go side by side. A batch can be stopped between tasks, and when a long one asks.
 #include "runtime/drivers/cpu/cpu.h"
 
 #include "runtime/format/kernel_abi.h"
@@ -138,6 +138,10 @@ typedef struct {
     Watch *watch; // null if they are too short to need it
 } KernelWork;
 
+static int32_t must_stop(void *watch) {
+    return dcgrt_check_watch(watch) != DCG_OK;
+}
+
 static bool call_kernel(const KernelWork *work, const Launch *launch, int thread, int64_t first,
                         int64_t end) {
     if (work->watch && dcgrt_check_watch(work->watch) != DCG_OK) {
@@ -150,11 +154,14 @@ static bool call_kernel(const KernelWork *work, const Launch *launch, int thread
         .scratch = (char *)batch->scratch + ((uint64_t)thread * work->scratch_stride),
         .status = work->submission->status,
         .math = math_functions,
+        .must_stop = must_stop,
+        .run = batch->watch,
     };
     KernelEntry entry =
         (KernelEntry)((char *)batch->program->loaded + launch->kernel->entry_offset);
     entry(&frame, first, end);
-    return atomic_load_explicit(frame.status, memory_order_relaxed) == 0;
+    return atomic_load_explicit(frame.status, memory_order_relaxed) == 0 &&
+           verdict_of(batch->watch) == DCG_OK;
 }
 
 static bool kernel_chunk(const void *work, int thread, int64_t first, int64_t end) {
