@@ -98,6 +98,14 @@ static bool make_room(Prefetcher *prefetcher) {
     return prefetcher->fetch_count < MAX_FETCHES;
 }
 
+// A series that has gone straight on for long is one stretch, however little of it is asked for at
+// a time.
+static bool is_of_long_stretch(Range range, const Pattern *pattern) {
+    bool goes_on = pattern && pattern->class == ACCESS_SEQUENTIAL && pattern->step >= 0;
+    uint64_t so_far = goes_on ? (uint64_t)pattern->access_count * range_bytes(pattern->last) : 0;
+    return so_far + range_bytes(range) >= LONG_STRETCH_BYTES;
+}
+
 bool dcgrt_add_fetch(Prefetcher *prefetcher, Range range, Range bounds, const Pattern *pattern,
                      FetchReason reason) {
     if (!make_room(prefetcher)) {
@@ -107,7 +115,7 @@ bool dcgrt_add_fetch(Prefetcher *prefetcher, Range range, Range bounds, const Pa
     range = overlap(range, bounds);
     if (range_bytes(range) > 0) {
         prefetcher->fetches[prefetcher->fetch_count++] =
-            (Fetch){range, range.start, pattern, reason, range_bytes(range) >= LONG_STRETCH_BYTES};
+            (Fetch){range, range.start, pattern, reason, is_of_long_stretch(range, pattern)};
     }
     return true;
 }

@@ -232,6 +232,16 @@ static void only_a_long_stretch_is_left_to_read_ahead(void **state) {
     assert_int_equal(disk.blocks[8 * MIB / BLOCK_BYTES], BLOCK_IN_MEMORY);
 }
 
+static void a_series_becomes_a_long_stretch(void **state) {
+    Fixture *f = *state;
+    START_PLAINLY(f);
+    disk.is_slow = true;
+    int64_t next = read_windows(f, 0, WINDOW, WINDOW, 4);
+    assert_int_equal(disk.blocks[(next + WINDOW) / BLOCK_BYTES], BLOCK_ASKED_FOR);
+    next = read_windows(f, next, WINDOW, WINDOW, 2 * MIB / WINDOW);
+    assert_int_equal(disk.blocks[(next + WINDOW) / BLOCK_BYTES], BLOCK_IN_MEMORY);
+}
+
 static void a_bad_hint_is_refused(void **state) {
     Fixture *f = *state;
     float x[4] = {0};
@@ -317,6 +327,7 @@ int main(void) {
         FIXTURE_TEST(nothing_is_predicted_outside_the_tensor),
         FIXTURE_TEST(hints_that_are_never_used_make_way_as_waste),
         FIXTURE_TEST(only_a_long_stretch_is_left_to_read_ahead),
+        FIXTURE_TEST(a_series_becomes_a_long_stretch),
         FIXTURE_TEST(a_bad_hint_is_refused),
         FIXTURE_TEST(threads_may_unmap_what_is_being_fetched),
         FIXTURE_TEST(the_child_of_a_fork_can_prefetch_and_destroy_the_context),
