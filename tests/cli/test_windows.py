@@ -137,6 +137,42 @@ def test_an_interrupt_leaves_no_output(shell, run, number):
     assert shell.files() == before
 
 
+def overwrite_the_end():
+    with open("x.npy", "r+b") as file:
+        file.seek(-4, os.SEEK_END)
+        file.write(b"1234")
+
+
+def replace_by_renaming():
+    np.save("other.npy", X)
+    os.rename("other.npy", "x.npy")
+
+
+@pytest.mark.parametrize(
+    "disturb, message",
+    [
+        (lambda: os.truncate("x.npy", 128), "error: 'x.npy' was cut short"),
+        (lambda: os.truncate("x.npy", os.path.getsize("x.npy") - 4), "error: 'x.npy' was changed"),
+        (overwrite_the_end, "error: 'x.npy' was changed"),
+        (replace_by_renaming, None),
+    ],
+    ids=["cut", "cut in its last page", "overwritten", "replaced"],
+)
+def test_an_input_that_changes_meanwhile_is_named(shell, run, disturb, message):
+    np.save("x.npy", np.ones((1 << 17, 3), np.float32))
+    os.utime("x.npy", (0, 0))
+    before = set(shell.files())
+    pipes = dict(stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    with start(f"{run} {PARTS} --out y=- --out top=top.npy", **pipes) as process:
+        process.stdout.read(1000)
+        disturb()
+        errors = process.communicate()[1].decode()
+    if message:
+        assert (process.returncode, errors.count(message), set(shell.files())) == (1, 1, before)
+    else:
+        assert process.returncode == 0 and (np.load("top.npy") == 1).all()
+
+
 def test_only_a_terminal_gets_a_progress_bar(shell, run):
     ours, theirs = pty.openpty()
     shell.succeeds(f"{run} {PARTS}", stderr=theirs, env=os.environ | dict(TERM="xterm"))

@@ -2,6 +2,7 @@
 #include "tools/cli/modules.h"
 
 #include "tools/cli/console.h"
+#include "tools/cli/mapped_inputs.h"
 #include "tools/cli/profile.h"
 #include "tools/cli/resident.h"
 #include "tools/cli/settings.h"
@@ -71,6 +72,7 @@ static void run_once(Arena *arena, const dcg_graph *graph, const Arguments *argu
     dcg_error error;
     require_success(
         dcg_run(graph, arguments->tensors, arguments->signature->parameter_count, &error), &error);
+    require_inputs_unchanged();
     write_output_files(arena, &arguments->outputs);
 }
 

@@ -128,27 +128,27 @@ typedef struct Replacement {
 // remove them, whether that is an error or a signal.
 static Replacement *_Atomic unpublished;
 
-static void remove_temporaries(void) {
+void remove_temporaries(void) {
     for (const Replacement *replacement = unpublished; replacement;
          replacement = replacement->next) {
         unlink(replacement->temporary);
     }
 }
 
-static void remove_temporaries_and_end(int number) {
+void end_by_signal(int number) {
     remove_temporaries();
     signal(number, SIG_DFL);
     raise(number);
 }
 
-// A bus error is what comes of a mapped input that is cut short meanwhile.
+// A bus error is what comes of a mapped module that is cut short meanwhile.
 static void watch_for_the_end(void) {
     static const int SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXCPU, SIGBUS};
     atexit(remove_temporaries);
     for (int i = 0; i < COUNT_OF(SIGNALS); i++) {
         struct sigaction action;
         if (sigaction(SIGNALS[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
-            action.sa_handler = remove_temporaries_and_end;
+            action.sa_handler = end_by_signal;
             sigaction(SIGNALS[i], &action, NULL);
         }
     }

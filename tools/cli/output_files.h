@@ -33,3 +33,7 @@ void write_output_files(Arena *arena, const OutputFiles *files);
 FILE *open_output(Arena *arena, const char *path);
 void require_written(bool is_written, const char *path); // else exits, with the reason in errno
 void publish_outputs(void);
+
+// For a signal's handler: removing what is unpublished, and doing that before the default action.
+void remove_temporaries(void);
+void end_by_signal(int number);

@@ -4,6 +4,7 @@
 #include "tools/cli/console.h"
 #include "tools/cli/depfile.h"
 #include "tools/cli/header.h"
+#include "tools/cli/mapped_inputs.h"
 #include "tools/cli/modules.h"
 #include "tools/cli/report.h"
 #include "tools/cli/settings.h"
@@ -389,6 +390,7 @@ static void interpret(const Invocation *invocation) {
     accept_output(compilation,
                   dcg_interpret(compilation->source, compilation->options, arguments.tensors,
                                 arguments.signature->parameter_count, &compilation->output));
+    require_inputs_unchanged();
     write_output_files(invocation->arena, &arguments.outputs);
     summarise_results(invocation->arena, &arguments);
 }

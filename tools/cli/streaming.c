@@ -5,6 +5,7 @@
 #include "tools/cli/streaming.h"
 
 #include "tools/cli/console.h"
+#include "tools/cli/mapped_inputs.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/tensors.h"
 #include "tools/cli/trace.h"
@@ -96,6 +97,7 @@ static void take_window(Stream *stream, size_t index, int64_t number) {
     if (input->array.is_mapped && offset - stream->dropped_bytes[index] >= DROPPED_AT_ONCE &&
         drop_pages(&input->array, offset)) {
         stream->dropped_bytes[index] = offset;
+        require_inputs_unchanged(); // now and then, so as not to work for hours in vain
     }
     if (is_usable_in_place(input)) {
         tensor->data = (char *)input->array.data + offset;
@@ -243,5 +245,6 @@ void run_in_windows(Arena *arena, dcg_context *context, const dcg_graph *graph,
         run_window(&stream, number);
     }
     erase_progress(&progress);
+    require_inputs_unchanged();
     close_sinks(&stream);
 }

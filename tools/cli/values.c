@@ -2,6 +2,7 @@
 #include "tools/cli/values.h"
 
 #include "tools/cli/console.h"
+#include "tools/cli/mapped_inputs.h"
 #include "tools/cli/tensors.h"
 
 #include <errno.h>
@@ -173,12 +174,14 @@ dcg_tensor read_value(Arena *arena, ArrayInput *input, Words *files) {
 
     Arena *file_arena = arena_inside(arena);
     input->array = read_array(file_arena, parameter->name, LAST(*files), tensor_name);
+    watch_mapped_input(file_arena, LAST(*files), &input->array);
     check_type(arena, parameter, value, &input->array);
     dcg_tensor tensor =
         dcg_tensor_of(parameter->type, input->array.data, parameter->rank, input->array.shape);
     if (!input->is_windowed && !is_usable_in_place(input)) {
         allocate_tensor(arena, parameter->name, &tensor);
         copy_elements(arena, input, 0, &tensor);
+        require_inputs_unchanged();
         arena_release(file_arena); // at once, because it may be huge
         input->array = (StoredArray){0};
     }
