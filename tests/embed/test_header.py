@@ -63,10 +63,10 @@ def build(source, body, language=C, header="m.h", prefix="m", flags=()):
     return run(f"{language} -Wall -Wextra -Wshadow -pedantic -Werror -c main.c -I", ROOT / "runtime/include")
 
 
-def build_and_run(*arguments, **options):
+def build_and_run(*arguments, libraries=(), **options):
     done = build(*arguments, **options)
     assert done.returncode == 0, done.stderr
-    succeed("cc main.o -o main", *SANITIZERS, BUILD / "lib/libdcgrt.a", "-lm", "-ldl", "-pthread")
+    succeed("cc main.o -o main", *SANITIZERS, *libraries, BUILD / "lib/libdcgrt.a", "-lm", "-ldl", "-pthread")
     os.remove("module.dcgx")
     return succeed("./main")
 
@@ -146,7 +146,8 @@ def test_linked_weights_are_used_where_they_lie():
         int32_t y;
         assert(!m_run_g(m, 765432, &y, &e) && y == 765432);
         const char *name = dcg_graph_describe(dcg_module_graph(m, "g"))->name;
-        printf("%d", name > m_dcgx && name < m_dcgx + DCG_LINKED_SIZE(m));
+        extern const char __executable_start[], edata[];
+        printf("%d", name > __executable_start && name < edata);
     """
     assert build_and_run(source, body) == "1"
 
@@ -160,6 +161,28 @@ def test_a_compiler_cache_sees_that_the_linked_module_changed():
         assert compile_source(source, "--header", "m.h").returncode == 0
         seen.append(succeed("cc -E -DDCG_LINK_FILE='\"module.dcgx\"' m.h -I", ROOT / "runtime/include"))
     assert seen[0] == seen[1] != seen[2]
+
+
+def test_two_libraries_keep_their_own_modules_of_one_name():
+    for number in "12":
+        assert compile_source(ONE.replace("1", number), "--header", "m.h").returncode == 0
+        Path("bytes.c").write_text('#define DCG_LINK_FILE "module.dcgx"\n#include "m.h"')
+        Path("use.c").write_text(f"""
+            #include "m.h"
+            int library{number}(dcg_context *context) {{
+                dcg_module *m = NULL;
+                int8_t y = 0;
+                if (!m_load_module(context, &m, NULL)) m_run_one(m, &y, NULL);
+                dcg_module_destroy(m);
+                return y;
+            }}
+        """)
+        succeed("cc -c bytes.c use.c -I", ROOT / "runtime/include")
+        succeed(f"ar rcs lib{number}.a use.o bytes.o")
+    body = (
+        'int library1(dcg_context *), library2(dcg_context *); printf("%d %d", library1(context), library2(context));'
+    )
+    assert build_and_run(ONE.replace("1", "3"), body, libraries=["lib1.a", "lib2.a"]) == "1 2"
 
 
 @pytest.mark.parametrize(

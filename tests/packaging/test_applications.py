@@ -134,7 +134,7 @@ def test_a_cxx_project_with_a_library_in_another_folder(application, prefix):
     configure(f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_COMPILER=clang++-{os.getenv('DCG_LLVM_VERSION', '19')}")
     assert build_and_run() == BLURRED
     assert "metal" in output_of(prefix / "bin/dcg", "inspect", "out/other.dcgx")
-    assert "other_dcgx" not in output_of("nm", "out/application")
+    assert re.findall(r"(\w+)_[0-9a-f]{16}_dcgx$", output_of("nm", "out/application"), re.M) == ["filters"]
 
 
 @pytest.mark.parametrize("suffix", ["", "_static"])

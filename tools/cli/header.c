@@ -171,8 +171,16 @@ static void append_function(Text *text, const char *prefix, const dcg_signature_
                 graph->parameter_count);
 }
 
-static void append_loader(Text *text, const char *prefix) {
-    text_format(text, "\nDCG_DECLARE_LINKED(%s);\n", prefix);
+// The name of the module's bytes in the program. The hash keeps the linker from taking one
+// library's module for another's of the same name. It also shows a change to a cache of object
+// files, which does not see what the assembler reads.
+static const char *symbol_for(Arena *arena, const char *prefix, const dcg_output *compiled) {
+    uint64_t hash = XXH64(dcg_output_data(compiled), dcg_output_size(compiled), 0);
+    return arena_format(arena, "%s_%016" PRIx64, prefix, hash);
+}
+
+static void append_loader(Text *text, const char *prefix, const char *symbol) {
+    text_format(text, "\nDCG_DECLARE_LINKED(%s);\n", symbol);
     text_format(
         text,
         "\n// Loads the module that dcg_add_module, or DCG_LINK_FILE below, has put in the "
@@ -181,24 +189,22 @@ static void append_loader(Text *text, const char *prefix) {
         "dcg_error *error) {\n"
         "    return dcg_module_load_in_place(context, %s_dcgx, DCG_LINKED_SIZE(%s), module, "
         "error);\n}\n",
-        prefix, prefix, prefix);
+        prefix, symbol, symbol);
 }
 
-// A cache of object files does not see what the assembler reads, but does see the hash.
-static void append_linking(Text *text, const char *prefix, const dcg_output *compiled) {
-    uint64_t hash = XXH64(dcg_output_data(compiled), dcg_output_size(compiled), 0);
+static void append_linking(Text *text, const char *symbol) {
     text_format(text,
                 "\n// One file of the program may define this as the module's path, in quotes.\n"
                 "#ifdef DCG_LINK_FILE\n"
                 "DCG_LINK_MODULE(%s, DCG_LINK_FILE);\n"
-                "__asm__(\"/* module %016" PRIx64 " */\");\n"
                 "#undef DCG_LINK_FILE\n"
                 "#endif\n",
-                prefix, hash);
+                symbol);
 }
 
 const char *header_text(Arena *arena, const char *path, const dcg_output *compiled) {
     const char *prefix = prefix_for(arena, path);
+    const char *symbol = symbol_for(arena, prefix, compiled);
     Text text = {.arena = arena};
     text_format(
         &text,
@@ -206,13 +212,13 @@ const char *header_text(Arena *arena, const char *path, const dcg_output *compil
         "results, and then\n// their sizes. Tensors are row-major, in the caller's memory.\n"
         "#ifndef DCG_HEADER_FOR_%s\n#define DCG_HEADER_FOR_%s\n\n#include <dcg/link.h>\n\n// "
         "NOLINTBEGIN\n",
-        prefix, prefix);
-    append_loader(&text, prefix);
+        symbol, symbol);
+    append_loader(&text, prefix, symbol);
     const dcg_signature_info *graph = NULL;
     for (size_t i = 0; (graph = dcg_output_signature_at(compiled, i)); i++) {
         append_function(&text, prefix, graph);
     }
     text_append(&text, "\n// NOLINTEND\n#endif\n");
-    append_linking(&text, prefix, compiled);
+    append_linking(&text, symbol);
     return text_string(&text);
 }
