@@ -223,3 +223,23 @@ def test_make_reads_the_depfile():
         assert run("make --question --what-if", changed).returncode == 1
     os.remove(odd)
     assert run("make --question").returncode == 1
+
+
+def import_with_depfile(name):
+    Path(name).write_text("const k = 1")
+    return compile_source(f'import "{name}"\ngraph g() -> (y: i64) {{ y = k }}', "--depfile", "module.d")
+
+
+@pytest.mark.parametrize("name", ["RATE=0.1.dcg", "=x.dcg", "+=x.dcg"])
+def test_a_name_in_the_depfile_is_no_assignment(name):
+    assert import_with_depfile(name).returncode == 0
+    Path("Makefile").write_text("RATE = ours\nmodule.dcgx:\n\t@echo $(RATE)\ninclude module.d\n")
+    assert succeed("make --silent") == ""
+    assert succeed("make --silent --what-if", name) == "ours\n"
+
+
+@pytest.mark.parametrize("name", ["a;b.dcg", "a|b.dcg"])
+def test_a_name_that_no_depfile_can_hold_is_refused(name):
+    done = import_with_depfile(name)
+    assert done.returncode == 1 and f"cannot name '{name}'" in done.stderr
+    assert not Path("module.d").exists()

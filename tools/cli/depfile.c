@@ -6,10 +6,13 @@
 
 #include <string.h>
 
+// Make and Ninja share no escape for what is refused, and Make would run what follows a semicolon.
 static void append_path(Text *text, const char *path) {
-    if (strpbrk(path, "\t\r\n\\")) {
-        fail("--depfile cannot name '%s', which has a tab, a line end or a backslash", path);
+    if (strpbrk(path, "\t\r\n\\;|")) {
+        fail("--depfile cannot name '%s', which has a tab, a line end, a backslash, ';' or '|'",
+             path);
     }
+    text_append(text, strchr("=+?!", path[0]) ? "./" : ""); // or it might begin an assignment
     for (; *path; path++) {
         text_append(text, *path == '$' ? "$" : strchr(" #:", *path) ? "\\" : "");
         text_append_bytes(text, path, 1);
@@ -46,10 +49,13 @@ const char *depfile_text(const Invocation *invocation, const dcg_output *compile
         append_path(&text, *input);
     }
     text_append(&text, "\n");
-    // With an empty rule for each, Make goes on when one has been deleted.
+    // With an empty rule for each, Make goes on when one has been deleted. One with '=' in it would
+    // be an assignment.
     FOR_EACH (input, inputs) {
-        append_path(&text, *input);
-        text_append(&text, ":\n");
+        if (!strchr(*input, '=')) {
+            append_path(&text, *input);
+            text_append(&text, ":\n");
+        }
     }
     return text_string(&text);
 }
