@@ -100,3 +100,8 @@ def test_a_bad_file_is_named(shell):
     shell.fails(command, "lists no GPU")
     Path("gpu.json").write_text('{\n"backend": metal}')
     shell.fails(command, "gpu.json': line 2")
+
+
+def test_an_output_may_not_replace_a_profile(shell):
+    save(SMALL)
+    shell.fails("dcg report scale.dcg --format json --profile gpu.json -o gpu.json", "never changed")

@@ -90,6 +90,21 @@ Words flag_items(const Invocation *invocation, Flag flag) {
     return items;
 }
 
+Words files_in_flags(const Invocation *invocation) {
+    Words files = {0};
+    FOR_EACH (config, invocation->words[FLAG_CONFIG]) {
+        PUSH(invocation->arena, files, *config);
+    }
+    Words profiles = flag_items(invocation, FLAG_PROFILE);
+    FOR_EACH (profile, profiles) {
+        const char *extension = strrchr(*profile, '.');
+        if (extension && strcmp(extension, ".json") == 0) {
+            PUSH(invocation->arena, files, *profile);
+        }
+    }
+    return files;
+}
+
 Assignments flag_assignments(const Invocation *invocation, Flag flag) {
     Assignments assignments = {0};
     FOR_EACH (word, invocation->words[flag]) {

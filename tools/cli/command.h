@@ -72,6 +72,9 @@ const char *flag_value(const Invocation *invocation, Flag flag); // the last, or
 // The items of all uses of a flag that takes A,B,C.
 Words flag_items(const Invocation *invocation, Flag flag);
 
+// The files that --config and --profile read.
+Words files_in_flags(const Invocation *invocation);
+
 typedef struct {
     const char *name;
     const char *value;

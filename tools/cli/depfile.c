@@ -21,19 +21,9 @@ static void append_path(Text *text, const char *path) {
 
 // All that was read but the source itself.
 static Words list_other_inputs(const Invocation *invocation, const dcg_output *compiled) {
-    Words inputs = {0};
+    Words inputs = files_in_flags(invocation);
     for (size_t i = 0; dcg_output_dependency_at(compiled, i); i++) {
         PUSH(invocation->arena, inputs, dcg_output_dependency_at(compiled, i));
-    }
-    FOR_EACH (config, invocation->words[FLAG_CONFIG]) {
-        PUSH(invocation->arena, inputs, *config);
-    }
-    Words profiles = flag_items(invocation, FLAG_PROFILE);
-    FOR_EACH (profile, profiles) {
-        const char *extension = strrchr(*profile, '.');
-        if (extension && strcmp(extension, ".json") == 0) {
-            PUSH(invocation->arena, inputs, *profile);
-        }
     }
     return inputs;
 }

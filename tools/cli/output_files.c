@@ -96,8 +96,9 @@ void protect_input(const OutputFiles *files, const char *input) {
 void check_output_files(const Invocation *invocation, const OutputFiles *files) {
     Arena *arena = invocation->arena;
     protect_input(files, invocation->file);
-    FOR_EACH (config, invocation->words[FLAG_CONFIG]) {
-        protect_input(files, *config);
+    Words inputs = files_in_flags(invocation);
+    FOR_EACH (input, inputs) {
+        protect_input(files, *input);
     }
     Words destinations = {0};
     FOR_EACH (file, *files) {

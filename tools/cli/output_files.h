@@ -19,7 +19,8 @@ typedef ARRAY(OutputFile) OutputFiles;
 bool is_standard_output(const char *path);
 bool is_same_output(const char *first, const char *second); // which exists, and keeps what it gets
 
-// Exits, before any work is spent, if one cannot be written or is the command's FILE or --config.
+// Exits, before any work is spent, if one cannot be written or is the command's FILE, or one that
+// --config or --profile reads.
 void check_output_files(const Invocation *invocation, const OutputFiles *files);
 
 // Exits if one of them would replace this other file that the command reads.
