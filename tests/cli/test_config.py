@@ -58,6 +58,13 @@ def test_the_text_can_be_read_back(shell):
     assert config(shell, "--config saved.ini") == config(shell, flags) != config(shell)
 
 
+def test_a_saved_file_leaves_the_preset_free(shell):
+    chosen = "--set prefetch.prefetch_multiplier=3"
+    Path("saved.ini").write_text(shell.succeeds(f"dcg config {chosen} --set prefetch.preset=conservative"))
+    preset = "--set prefetch.preset=aggressive"
+    assert config(shell, f"--config saved.ini {preset}") == config(shell, f"{chosen} {preset}")
+
+
 @pytest.mark.parametrize("command", ["dcg config", "dcg-run"])
 def test_help_lists_the_options(shell, command):
     listed = re.findall(r"^  (\w+\.\w+)=", shell.succeeds(f"{command} --help"), re.M)

@@ -2,6 +2,7 @@
 #include "tools/cli/config.h"
 
 #include "formats/json.h"
+#include "tools/cli/console.h"
 #include "tools/cli/settings.h"
 
 #include <stdlib.h>
@@ -43,7 +44,23 @@ static const char *unit_of(const dcg_option_info *option) {
     }
 }
 
-// It can be saved, and given to --config.
+// Whether the preset alone would give the option its value.
+static bool follows_preset(const Invocation *invocation, const char *key) {
+    static const char PRESET_KEY[] = "prefetch.preset";
+    if (strncmp(key, PRESET_KEY, strlen("prefetch.")) != 0 || strcmp(key, PRESET_KEY) == 0) {
+        return false;
+    }
+    Invocation plain = {.arena = invocation->arena};
+    read_settings(&plain);
+    dcg_error error;
+    require_success(
+        dcg_options_set(plain.settings, PRESET_KEY, setting_text(invocation, PRESET_KEY), &error),
+        &error);
+    return strcmp(setting_text(&plain, key), setting_text(invocation, key)) == 0;
+}
+
+// It can be saved, and given to --config. What follows the preset is a comment, since it would
+// otherwise win over any preset that is chosen later.
 static void print_ini(const Invocation *invocation) {
     const char *previous = NULL;
     const dcg_option_info *option = NULL;
@@ -52,8 +69,9 @@ static void print_ini(const Invocation *invocation) {
         if (!previous || strncmp(previous, option->key, section_length + 1) != 0) {
             printf("%s[%.*s]\n", previous ? "\n" : "", (int)section_length, option->key);
         }
-        printf("%s = %s%s\n", option->key + section_length + 1,
-               setting_text(invocation, option->key), unit_of(option));
+        printf("%s%s = %s%s\n", follows_preset(invocation, option->key) ? "; " : "",
+               option->key + section_length + 1, setting_text(invocation, option->key),
+               unit_of(option));
         previous = option->key;
     }
 }
