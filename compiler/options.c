@@ -102,7 +102,9 @@ dcg_status dcg_compiler_set_level(dcg_compiler_options *options, int level, dcg_
 }
 
 void dcg_compiler_allow_tf32(dcg_compiler_options *options, bool is_allowed) {
-    options->allows_tf32 = is_allowed;
+    if (options) {
+        options->allows_tf32 = is_allowed;
+    }
 }
 
 dcg_status dcg_compiler_set_threads(dcg_compiler_options *options, int threads, dcg_error *error) {
@@ -155,7 +157,9 @@ dcg_status dcg_compiler_set_graph(dcg_compiler_options *options, const char *nam
 }
 
 void dcg_compiler_set_cross_checking(dcg_compiler_options *options, bool is_on) {
-    options->adds_checking_code = is_on;
+    if (options) {
+        options->adds_checking_code = is_on;
+    }
 }
 
 void dcg_compiler_set_color(dcg_compiler_options *options, bool in_colour) {

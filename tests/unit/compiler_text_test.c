@@ -53,6 +53,8 @@ static void setters_refuse_null(void **state) {
     REFUSES(dcg_compiler_register, f->options, "name", NULL, NULL);
     REFUSES(dcg_compiler_add_device, f->options, NULL);
     dcg_compiler_set_color(NULL, true);
+    dcg_compiler_allow_tf32(NULL, true);
+    dcg_compiler_set_cross_checking(NULL, true);
     for (int has_options = 0; has_options < 2; has_options++) {
         dcg_compiler_options *options = has_options ? f->options : NULL;
         const char *name = has_options ? NULL : "name";
