@@ -33,8 +33,9 @@ function(_dcg_link_module target header module)
   cmake_path(GET header FILENAME header_name)
   string(REPLACE "\"" "\\\"" path "${module}")
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT "#define DCG_LINK_FILE \"@path@\"\n#include \"@header_name@\"\n")
+  # Link-time optimisation would leave the assembler's symbols out of a static library's index.
   set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES
-    OBJECT_DEPENDS ${module} SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+    OBJECT_DEPENDS ${module} COMPILE_OPTIONS -fno-lto SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
   target_sources(${target} PRIVATE ${source})
 endfunction()
 

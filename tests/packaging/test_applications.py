@@ -137,6 +137,16 @@ def test_a_cxx_project_with_a_library_in_another_folder(application, prefix):
     assert re.findall(r"(\w+)_[0-9a-f]{16}_dcgx$", output_of("nm", "out/application"), re.M) == ["filters"]
 
 
+def test_a_static_library_with_link_time_optimisation(application, prefix):
+    os.rename("main.c", "library.c")
+    replace_in("library.c", "int main(", "int blur(")
+    Path("main.c").write_text("int blur(void); int main(void) { return blur(); }")
+    library = "add_library(library STATIC library.c)\ntarget_link_libraries(application library)\n"
+    replace_in("CMakeLists.txt", "dcg_add_module(application", f"{library}dcg_add_module(library")
+    configure(f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON")
+    assert build_and_run() == BLURRED
+
+
 @pytest.mark.parametrize("suffix", ["", "_static"])
 def test_the_compiler_as_a_library(application, prefix, suffix):
     shutil.copy(ROOT / "examples/formula/formula.c", "main.c")
