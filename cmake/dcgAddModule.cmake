@@ -50,6 +50,10 @@ function(dcg_add_module target file)
   if(DEFINED given_NAME)
     set(name ${given_NAME})
   endif()
+  string(MAKE_C_IDENTIFIER "${target}_${name}_module" rule)
+  if(TARGET ${rule})
+    message(FATAL_ERROR "${target} already has a module named ${name}; give ${file} another with NAME")
+  endif()
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}.dcg_modules)
   set(header ${folder}/${name}.h)
   set(module ${folder}/${name}.dcgx)
@@ -67,7 +71,6 @@ function(dcg_add_module target file)
     COMMENT "Compiling the module ${name}.dcgx"
     VERBATIM)
   # Through a target of its own, the rule also serves one that another folder defines.
-  string(MAKE_C_IDENTIFIER "${target}_${name}_module" rule)
   add_custom_target(${rule} DEPENDS ${module} ${header})
   add_dependencies(${target} ${rule})
   # Only includes in quotes look there, or the header of signal.dcg would hide the system's.

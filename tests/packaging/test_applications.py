@@ -147,6 +147,12 @@ def test_a_static_library_with_link_time_optimisation(application, prefix):
     assert build_and_run() == BLURRED
 
 
+def test_two_modules_of_one_name_are_refused(application, prefix):
+    replace_in("CMakeLists.txt", "filters.dcg)", "filters.dcg)\ndcg_add_module(application other/filters.dcg)")
+    words = ["cmake", "-B", "out", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}"]
+    assert "already has a module named filters" in subprocess.run(words, capture_output=True, text=True).stderr
+
+
 @pytest.mark.parametrize("suffix", ["", "_static"])
 def test_the_compiler_as_a_library(application, prefix, suffix):
     shutil.copy(ROOT / "examples/formula/formula.c", "main.c")
