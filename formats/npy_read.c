@@ -179,7 +179,13 @@ static const char *read_header_text(Reader *reader) {
     }
     uint32_t length = 0;
     memcpy(&length, stored_length, length_bytes);
-    return reader_take(reader, length, "the header");
+    const char *text = reader_take(reader, length, "the header");
+    // Its closing line feed has then been pushed into the elements, and has moved them all.
+    if (text && length > 0 && text[length - 1] == '\r') {
+        reader_fail(reader, "is damaged: its line ends were converted, as if it were text");
+        return NULL;
+    }
+    return text;
 }
 
 static void swap_byte_order(StoredArray *array) {

@@ -167,6 +167,7 @@ def test_an_npy_cut_anywhere_is_too_short(shell):
         (lambda file: None, "is empty"),
         (lambda file: file.write(b"1,2,3\n"), "not a .npy file"),
         (lambda file: file.write(b"\x93NUMPY\x09\x00"), "version 9.0"),
+        (lambda file: file.write(Path("gain.npy").read_bytes().replace(b"\n", b"\r\n")), "line ends were converted"),
         (lambda file: np.savez(file, a=[1.0]), ".npz"),
         (lambda file: pickle.dump(np.ones(2), file), "pickle"),
         (lambda file: np.save(file, np.array([1, None])), "pickled Python objects"),
