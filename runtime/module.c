@@ -160,13 +160,10 @@ void dcg_module_destroy(dcg_module *module) {
     if (!module) {
         return;
     }
-    if (module->checker) {
-        module->checker->file = NULL; // it is this one's
-        dcg_module_destroy(module->checker);
-    }
     if (module->device) {
         dcgrt_remove_module(module);
     }
+    dcg_module_destroy(module->checker); // only now has the last run that could use it ended
     while (module->allocations) {
         Allocation *allocation = module->allocations;
         module->allocations = allocation->next;
