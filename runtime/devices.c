@@ -53,15 +53,17 @@ static dcg_status connect_driver(dcg_context *context, Connection *connection,
     return DCG_OK;
 }
 
-// The connection does not change after this.
-static void connect_once(dcg_context *context, Connection *connection,
+// The connection does not change after this gives true. It gives false if memory has run out, which
+// says nothing of the devices, so the next call tries again.
+static bool connect_once(dcg_context *context, Connection *connection,
                          const dcg_native_queue *queue) {
     pthread_mutex_lock(&context->device_lock);
-    if (!connection->is_tried) {
-        connection->is_tried = true;
-        connect_driver(context, connection, queue, &connection->failure);
-    }
+    bool is_tried =
+        connection->is_tried ||
+        connect_driver(context, connection, queue, &connection->failure) != DCG_ERROR_MEMORY;
+    connection->is_tried = is_tried;
     pthread_mutex_unlock(&context->device_lock);
+    return is_tried;
 }
 
 void dcgrt_disconnect(Connection *connection) {
@@ -145,8 +147,8 @@ static DeviceState *next_of_connection(DeviceWalk *walk, Connection *connection)
     if (walk->is_wanted && !walk->is_wanted(walk->subject, connection->driver->backend)) {
         return NULL;
     }
-    connect_once(walk->context, connection, NULL);
-    while (walk->device < connection->device_count) {
+    walk->is_out_of_memory = !connect_once(walk->context, connection, NULL);
+    while (!walk->is_out_of_memory && walk->device < connection->device_count) {
         DeviceState *state = &connection->states[walk->device++];
         if (rank_of(state) == walk->rank) {
             return state;
@@ -160,7 +162,7 @@ DeviceState *dcgrt_next_device(DeviceWalk *walk) {
     for (; walk->rank < RANK_COUNT; walk->rank++, walk->connection = 0) {
         for (; walk->connection < context->connection_count; walk->connection++, walk->device = 0) {
             DeviceState *state = next_of_connection(walk, &context->connections[walk->connection]);
-            if (state) {
+            if (state || walk->is_out_of_memory) {
                 return state;
             }
         }

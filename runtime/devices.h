@@ -17,9 +17,10 @@ typedef struct {
     int rank;
     int connection;
     int device;
+    bool is_out_of_memory;
 } DeviceWalk;
 
-// Gives null after the last.
+// Gives null after the last, or if there is no memory to find out what comes next.
 DeviceState *dcgrt_next_device(DeviceWalk *walk);
 
 // Does nothing if it is open already.

@@ -120,14 +120,14 @@ static bool has_code_for(const void *subject, const char *backend) {
     return false;
 }
 
-static dcg_status try_all_devices(Search *search) {
+static dcg_status try_devices(Search *search, bool (*is_wanted)(const void *, const char *)) {
     DeviceWalk walk = {
-        .context = search->module->context, .is_wanted = has_code_for, .subject = search->module};
+        .context = search->module->context, .is_wanted = is_wanted, .subject = search->module};
     dcg_status status = DCG_ERROR_DEVICE;
     for (DeviceState *state; status == DCG_ERROR_DEVICE && (state = dcgrt_next_device(&walk));) {
         status = try_device(search, state);
     }
-    return status;
+    return walk.is_out_of_memory ? FAIL_FOR_MEMORY(search->error) : status;
 }
 
 static bool is_cpu(const void *subject, const char *backend) {
@@ -136,11 +136,9 @@ static bool is_cpu(const void *subject, const char *backend) {
 
 // For a GPU's module the CPU is the better check, as it shares no emitter or driver with it.
 static dcg_status try_for_checker(Search *search) {
-    dcg_module *checker = search->module;
-    DeviceState *cpu = dcgrt_next_device(
-        &(DeviceWalk){.context = checker->context, .is_wanted = is_cpu, .subject = checker});
-    dcg_status status = cpu ? try_device(search, cpu) : DCG_ERROR_DEVICE;
-    return status == DCG_ERROR_DEVICE ? try_device(search, checker->checked->device) : status;
+    dcg_status status = try_devices(search, is_cpu);
+    return status == DCG_ERROR_DEVICE ? try_device(search, search->module->checked->device)
+                                      : status;
 }
 
 // ---- Saying why there is no place
@@ -185,8 +183,8 @@ dcg_status dcgrt_place_module(dcg_module *module, const char *name, dcg_error *e
     DeviceState *chosen = module->context->chosen_device;
     dcg_status status = module->checked ? try_for_checker(&search)
                         : chosen        ? try_device(&search, chosen)
-                                        : try_all_devices(&search);
-    if (status != DCG_OK && !search.is_refused) {
+                                        : try_devices(&search, has_code_for);
+    if (status == DCG_ERROR_DEVICE && !search.is_refused) {
         explain_lack_of_code(module, name, error);
     }
     TRY(status);

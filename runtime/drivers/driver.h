@@ -152,6 +152,16 @@ typedef struct Recording Recording;
 
 // ---- Hooks
 
+// For the status of starting a vendor's library. One may say that it is out of memory every time,
+// as when a process has too few addresses for it to reserve, and the other devices should still be
+// used.
+static inline dcg_status as_lack_of_devices(dcg_status status, dcg_error *error) {
+    if (status == DCG_ERROR_MEMORY && error) {
+        error->status = DCG_ERROR_DEVICE;
+    }
+    return status == DCG_ERROR_MEMORY ? DCG_ERROR_DEVICE : status;
+}
+
 struct Driver {
     const char *backend; // as in dcg_device_info
     bool runs_on_host; // kernels take the host's own addresses, and `submit` does not return early
@@ -160,7 +170,7 @@ struct Driver {
     // Loads the vendor's library and describes its devices, as cheaply as it can. It fails if there
     // is no library or no device. Given the application's queue, it finds that queue's device
     // alone, and all streams then submit to that queue. The queue's record does not outlast the
-    // call.
+    // call. It is called again only if it gives DCG_ERROR_MEMORY, which also fails the caller.
     dcg_status (*connect)(const dcg_options *options, const dcg_native_queue *queue,
                           Platform **platform, dcg_error *error);
     void (*disconnect)(Platform *platform);

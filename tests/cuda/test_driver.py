@@ -75,6 +75,11 @@ def test_an_unfit_device_is_named(simulation, module, settings, words):
     assert_fails(simulation.run(*mirror(simulation, module, 100_000), **settings), *words)
 
 
+def test_a_driver_with_no_memory_to_start_in_leaves_the_other_devices(simulation):
+    devices = json.loads(simulation.succeeds(simulation.dcg, "devices", "--json", memory=0))
+    assert {device["backend"] for device in devices} & {"cpu", "cuda"} == {"cpu"}
+
+
 def test_a_dispatch_that_does_not_end_times_out(simulation, module):
     command = [*mirror(simulation, module), "--set", "compute.execution_timeout_ms=20"]
     assert_fails(simulation.run(*command, SIMULATION_STALL=1), "'mirror' timed out")

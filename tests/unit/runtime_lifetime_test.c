@@ -32,9 +32,86 @@ static void destroying_a_checked_module_waits_for_both_halves_of_its_runs(void *
     assert_int_equal(x, 12);
 }
 
+// ---- An allocator that refuses one request
+
+static struct {
+    _Atomic(int) requests_until_refusal;
+    _Atomic(int) blocks;
+} heap;
+
+static void *allocate(void *user_data, size_t bytes, size_t alignment) {
+    (void)user_data;
+    void *memory = NULL;
+    if (--heap.requests_until_refusal == 0 || posix_memalign(&memory, alignment, bytes) != 0) {
+        return NULL;
+    }
+    heap.blocks++;
+    return memory;
+}
+
+static void release(void *user_data, void *memory, size_t bytes, size_t alignment) {
+    (void)user_data, (void)bytes, (void)alignment;
+    heap.blocks--;
+    free(memory);
+}
+
+// A call may fail for the refusal, and must then succeed when it is made again.
+#define PERSIST(f, call)                                                                           \
+    do {                                                                                           \
+        dcg_status first = (call);                                                                 \
+        if (first != DCG_OK) {                                                                     \
+            assert_fails(f, first, DCG_ERROR_MEMORY, "");                                          \
+            assert_succeeds(f, call);                                                              \
+        }                                                                                          \
+    } while (0)
+
+static dcg_status submit_and_wait(Fixture *f, const dcg_module *module) {
+    int32_t x = 0;
+    dcg_tensor arguments[] = {dcg_tensor_i32(&x, 1), dcg_scalar_i32(0)};
+    dcg_submission *run = NULL;
+    TRY(dcg_submit(dcg_module_graph(module, "append"), arguments, 2, NULL, NULL, &run, &f->error));
+    return finish_run(f, run);
+}
+
+static void refuse_each_request(Fixture *f, dcg_options options, const char *backend) {
+    f->compiled = compile_as(f, "test.dcg", SOURCE);
+    options.allocator = (Allocator){allocate, release, NULL};
+    visits.let_through = INT32_MAX;
+    int request = 0;
+    do {
+        heap.requests_until_refusal = ++request;
+        dcg_context *context = NULL;
+        dcg_module *module = NULL;
+        PERSIST(f, dcg_context_create(&options, &context, &f->error));
+        PERSIST(f, dcg_context_register(context, "visit", visit, NULL, &f->error));
+        PERSIST(f, dcg_module_load_memory(context, dcg_output_data(f->compiled),
+                                          dcg_output_size(f->compiled), &module, &f->error));
+        assert_string_equal(dcg_module_describe(module)->device->backend, backend);
+        PERSIST(f, submit_and_wait(f, module));
+        dcg_module_destroy(module);
+        dcg_context_destroy(context);
+        assert_int_equal(heap.blocks, 0);
+    } while (heap.requests_until_refusal <= 0);
+}
+
+static void a_refusal_does_not_cost_a_context_its_gpu(void **state) {
+    use_mock_gpu(*state);
+    refuse_each_request(*state, dcgrt_default_options(), "metal");
+}
+
+static void a_checked_run_in_debug_mode_survives_any_refusal(void **state) {
+    Fixture *f = *state;
+    dcg_compiler_set_cross_checking(f->options, true);
+    dcg_options options = dcgrt_default_options();
+    options.is_cross_checking = options.is_debug_mode = true;
+    refuse_each_request(f, options, "cpu");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         EXECUTION_TEST(destroying_a_checked_module_waits_for_both_halves_of_its_runs),
+        EXECUTION_TEST(a_refusal_does_not_cost_a_context_its_gpu),
+        EXECUTION_TEST(a_checked_run_in_debug_mode_survives_any_refusal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

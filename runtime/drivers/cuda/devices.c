@@ -122,7 +122,7 @@ static dcg_status start_cuda(CudaPlatform *self, int *gpu_count, dcg_error *erro
     if (result == CUDA_ERROR_NO_DEVICE || (result == CUDA_SUCCESS && *gpu_count < 1)) {
         return FAIL(error, DCG_ERROR_DEVICE, "the CUDA driver finds no device");
     }
-    return check(cuda, result, "start the CUDA driver", error);
+    return as_lack_of_devices(check(cuda, result, "start the CUDA driver", error), error);
 }
 
 static dcg_status find_gpus(CudaPlatform *self, const dcg_native_queue *queue, dcg_error *error) {

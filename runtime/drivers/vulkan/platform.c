@@ -31,7 +31,8 @@ static dcg_status create_instance(Vulkan *vulkan, dcg_error *error) {
         .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
         .pApplicationInfo = &application,
     };
-    TRY(check(vulkan->loader.vkCreateInstance(&recipe, NULL, &vulkan->instance), "start", error));
+    VkResult result = vulkan->loader.vkCreateInstance(&recipe, NULL, &vulkan->instance);
+    TRY(as_lack_of_devices(check(result, "start", error), error));
     vulkan->owns_instance = true;
     return DCG_OK;
 }
@@ -66,7 +67,9 @@ static dcg_status list_devices(Vulkan *vulkan, VkPhysicalDevice *physicals, uint
     if (result == VK_ERROR_INITIALIZATION_FAILED || (result == VK_SUCCESS && *count == 0)) {
         return FAIL(error, DCG_ERROR_DEVICE, "Vulkan finds no device");
     }
-    return result == VK_INCOMPLETE ? DCG_OK : check(result, "list its devices", error);
+    return result == VK_INCOMPLETE
+               ? DCG_OK
+               : as_lack_of_devices(check(result, "list its devices", error), error);
 }
 
 static dcg_status add_all_devices(Vulkan *vulkan, dcg_error *error) {

@@ -80,6 +80,9 @@ int device_attribute(CUdevice device, CUdevice_attribute attribute) {
 
 CUresult cuInit(unsigned flags) {
     REQUIRE(flags == 0, "cuInit: the flags must be 0");
+    if (device_memory_bytes() == 0) {
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
     has_started = compute_capability(0) != 0;
     return has_started ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
