@@ -158,6 +158,8 @@ bool dcgrt_empty_pools(dcg_context *context) {
 void dcgrt_note_pooled(dcg_context *context, uint64_t bytes) {
     if (bytes >= WORTH_A_THREAD_BYTES && context->options.cleans_up &&
         !context->pools.has_sweeper) {
+        // Else the runner would at once, just when the application is free to fork.
+        dcgrt_sweep_if_due(context, dcgrt_now(context));
         context->pools.has_sweeper = dcgrt_keep_a_runner(context);
     }
 }

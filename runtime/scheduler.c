@@ -86,6 +86,7 @@ static void start_runner(Scheduler *scheduler) {
     }
     runner->next = scheduler->runners;
     scheduler->runners = runner;
+    scheduler->process = getpid();
     scheduler->idle_runners++;
 }
 
@@ -147,7 +148,7 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-static void forget_runners(Scheduler *scheduler, bool joins) {
+static void free_runners(Scheduler *scheduler, bool joins) {
     while (scheduler->runners) {
         Runner *runner = scheduler->runners;
         scheduler->runners = runner->next;
@@ -158,22 +159,23 @@ static void forget_runners(Scheduler *scheduler, bool joins) {
     }
 }
 
-// The child of a fork has none of the runners, though its conditions still count them as waiters.
-static void settle_in_process(Scheduler *scheduler) {
-    pid_t process = getpid();
-    if (scheduler->process != process) {
-        scheduler->process = process;
-        forget_runners(scheduler, false);
-        scheduler->idle_runners = 0;
-        pthread_cond_init(&scheduler->has_work, NULL);
-        pthread_cond_init(&scheduler->has_progress, NULL);
-    }
+static void start_without_runners(void *subject) {
+    Scheduler *scheduler = subject;
+    free_runners(scheduler, false);
+    scheduler->idle_runners = 0;
+    pthread_mutex_init(&scheduler->lock, NULL);
+    pthread_cond_init(&scheduler->has_work, NULL);
+    pthread_cond_init(&scheduler->has_progress, NULL);
+}
+
+void dcgrt_lock_scheduler(Scheduler *scheduler) {
+    dcgrt_notice_fork(&scheduler->process, start_without_runners, scheduler);
+    pthread_mutex_lock(&scheduler->lock);
 }
 
 bool dcgrt_keep_a_runner(dcg_context *context) {
     Scheduler *scheduler = &context->scheduler;
-    pthread_mutex_lock(&scheduler->lock);
-    settle_in_process(scheduler);
+    dcgrt_lock_scheduler(scheduler);
     if (!scheduler->runners) {
         start_runner(scheduler);
     }
@@ -222,7 +224,7 @@ static bool has_run_of(const Link *ring, const dcg_module *module) {
 }
 
 void dcgrt_await_submissions(Scheduler *scheduler, const dcg_module *module) {
-    pthread_mutex_lock(&scheduler->lock);
+    dcgrt_lock_scheduler(scheduler);
     while (has_run_of(&scheduler->running, module) || has_run_of(&scheduler->waiting, module)) {
         pthread_cond_wait(&scheduler->has_progress, &scheduler->lock);
     }
@@ -241,8 +243,7 @@ dcg_status dcgrt_create_scheduler(dcg_context *context, dcg_error *error) {
         .spare = {&scheduler->spare, &scheduler->spare},
         .pipe = {-1, -1},
     };
-    pthread_mutex_init(&scheduler->lock, NULL);
-    settle_in_process(scheduler);
+    start_without_runners(scheduler);
     if (context->options.synchronization != SYNC_EVENT_DRIVEN) {
         return DCG_OK;
     }
@@ -259,12 +260,11 @@ dcg_status dcgrt_create_scheduler(dcg_context *context, dcg_error *error) {
 // Nothing is waiting or running, as the modules are gone.
 void dcgrt_destroy_scheduler(Scheduler *scheduler) {
     dcg_context_deliver(scheduler->context);
-    pthread_mutex_lock(&scheduler->lock);
-    settle_in_process(scheduler);
+    dcgrt_lock_scheduler(scheduler);
     scheduler->is_stopping = true;
     pthread_cond_broadcast(&scheduler->has_work);
     pthread_mutex_unlock(&scheduler->lock);
-    forget_runners(scheduler, true);
+    free_runners(scheduler, true);
     dcgrt_empty_pools(scheduler->context);
     for (int end = 0; end < 2 && scheduler->pipe[end] >= 0; end++) {
         close(scheduler->pipe[end]);

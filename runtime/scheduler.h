@@ -26,7 +26,7 @@ typedef struct {
     Link spare;       // the pool of events, oldest first
     int64_t spare_count;
 
-    pid_t process; // that the runners are in
+    _Atomic(pid_t) process; // that the runners are in; 0 until one starts
     struct Runner *runners;
     int idle_runners;
     bool is_stopping;
@@ -87,6 +87,9 @@ static inline dcg_submission *first_of(const Link *ring) {
 // It must be destroyed even if this fails.
 dcg_status dcgrt_create_scheduler(dcg_context *context, dcg_error *error);
 void dcgrt_destroy_scheduler(Scheduler *scheduler);
+
+// The way to take the lock, for a thread that may not be a runner.
+void dcgrt_lock_scheduler(Scheduler *scheduler);
 
 // Fails only if there is no runner and none can be started.
 bool dcgrt_keep_a_runner(dcg_context *context);

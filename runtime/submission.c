@@ -14,7 +14,7 @@ static dcg_submission *take_spare(Scheduler *scheduler, Link *link) {
 }
 
 static dcg_submission *new_submission(Scheduler *scheduler, size_t count) {
-    pthread_mutex_lock(&scheduler->lock);
+    dcgrt_lock_scheduler(scheduler);
     dcg_submission *submission =
         scheduler->spare_count > 0 ? take_spare(scheduler, scheduler->spare.previous) : NULL;
     pthread_mutex_unlock(&scheduler->lock);
@@ -48,7 +48,7 @@ static void let_go(dcg_submission *submission) {
 }
 
 void dcgrt_sweep_submissions(Scheduler *scheduler, Sweep *sweep) {
-    pthread_mutex_lock(&scheduler->lock);
+    dcgrt_lock_scheduler(scheduler);
     dcg_submission *oldest = NULL;
     while ((oldest = first_of(&scheduler->spare)) && dcgrt_expires(sweep, oldest->idle_since)) {
         dcgrt_free(take_spare(scheduler, &oldest->link));
@@ -59,7 +59,7 @@ void dcgrt_sweep_submissions(Scheduler *scheduler, Sweep *sweep) {
 void dcg_submission_destroy(dcg_submission *submission) {
     if (submission) {
         Scheduler *scheduler = submission->scheduler;
-        pthread_mutex_lock(&scheduler->lock);
+        dcgrt_lock_scheduler(scheduler);
         let_go(submission);
         pthread_mutex_unlock(&scheduler->lock);
     }
@@ -111,7 +111,7 @@ void dcg_context_deliver(dcg_context *context) {
         return;
     }
     Scheduler *scheduler = &context->scheduler;
-    pthread_mutex_lock(&scheduler->lock);
+    dcgrt_lock_scheduler(scheduler);
     if (scheduler->is_readable) {
         scheduler->is_readable = false;
         // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the pipe does not block
@@ -127,7 +127,7 @@ void dcg_context_deliver(dcg_context *context) {
         remove_link(&submission->link);
         pthread_mutex_unlock(&scheduler->lock);
         call_function(submission);
-        pthread_mutex_lock(&scheduler->lock);
+        dcgrt_lock_scheduler(scheduler);
         let_go(submission);
     }
     pthread_mutex_unlock(&scheduler->lock);
@@ -138,7 +138,7 @@ dcg_status dcg_submission_wait(dcg_submission *submission, dcg_error *error) {
         return FAIL_FOR_NULL(error, "submission");
     }
     Scheduler *scheduler = submission->scheduler;
-    pthread_mutex_lock(&scheduler->lock);
+    dcgrt_lock_scheduler(scheduler);
     while (!submission->has_ended) {
         pthread_cond_wait(&scheduler->has_progress, &scheduler->lock);
     }
@@ -158,7 +158,7 @@ void dcg_submission_cancel(dcg_submission *submission) {
         return;
     }
     Scheduler *scheduler = submission->scheduler;
-    pthread_mutex_lock(&scheduler->lock);
+    dcgrt_lock_scheduler(scheduler);
     submission->is_cancelled = true;
     if (submission->is_waiting) {
         submission->lane = NULL;
@@ -205,7 +205,7 @@ static void start(dcg_submission *submission, bool is_synchronous) {
     if (is_synchronous) {
         dcgrt_perform(submission);
     }
-    pthread_mutex_lock(&scheduler->lock);
+    dcgrt_lock_scheduler(scheduler);
     if (is_synchronous) {
         dcgrt_end_submission(submission);
     } else {

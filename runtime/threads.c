@@ -2,7 +2,9 @@
 #include "runtime/threads.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { NS_PER_SECOND = 1000000000 };
 
@@ -18,6 +20,17 @@ bool dcgrt_start_thread(pthread_t *thread, void *(*function)(void *), void *argu
     bool is_started = pthread_create(thread, NULL, function, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return is_started;
+}
+
+void dcgrt_notice_fork(_Atomic(pid_t) *process, void (*forget)(void *subject), void *subject) {
+    enum { BEING_FORGOTTEN = -1 };
+    for (pid_t noted = *process; noted != 0 && noted != getpid(); noted = *process) {
+        if (noted != BEING_FORGOTTEN &&
+            atomic_compare_exchange_strong(process, &noted, BEING_FORGOTTEN)) {
+            forget(subject);
+            *process = 0;
+        }
+    }
 }
 
 static struct timespec as_timespec(int64_t nanoseconds) {

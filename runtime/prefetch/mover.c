@@ -11,14 +11,15 @@ static void make_locks(Prefetcher *prefetcher) {
     pthread_cond_init(&prefetcher->has_work, NULL);
 }
 
-// The child of a fork has no thread, though that may have held the locks and been at the ledger.
+// It may have been in the middle of changing the ledger.
+static void forget_thread(void *subject) {
+    Prefetcher *prefetcher = subject;
+    make_locks(prefetcher);
+    prefetcher->fetch_count = 0;
+}
+
 void dcgrt_lock_prefetcher(Prefetcher *prefetcher) {
-    pid_t process = prefetcher->thread_process;
-    if (process && process != getpid()) {
-        make_locks(prefetcher);
-        prefetcher->fetch_count = 0;
-        prefetcher->thread_process = 0;
-    }
+    dcgrt_notice_fork(&prefetcher->thread_process, forget_thread, prefetcher);
     pthread_mutex_lock(&prefetcher->lock);
 }
 

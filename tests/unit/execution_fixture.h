@@ -6,6 +6,7 @@
 #include "tests/unit/runtime_fixture.h"
 
 #include <glob.h>
+#include <stdio.h>
 
 #define SETTINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define DEFAULTS ((const char *const[]){NULL})
@@ -92,6 +93,22 @@ static inline int thread_count(void) {
     glob_t found;
     assert_int_equal(glob("/proc/self/task/*", 0, NULL, &found), 0);
     int count = (int)found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
+static inline int threads_awake(void) {
+    glob_t found;
+    assert_int_equal(glob("/proc/self/task/*/stat", 0, NULL, &found), 0);
+    int count = 0;
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        char line[256] = "";
+        FILE *file = fopen(found.gl_pathv[i], "re");
+        if (file) {
+            count += fgets(line, sizeof line, file) && !strstr(line, ") S ");
+            fclose(file);
+        }
+    }
     globfree(&found);
     return count;
 }

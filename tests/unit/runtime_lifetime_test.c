@@ -1,6 +1,9 @@
 // A context outlasts what its application may do to it: destroy a busy module, refuse memory, fork.
 #include "tests/unit/execution_fixture.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #define CHECKING "compute.enable_production_debugging"
 
 static const char SOURCE[] =
@@ -107,11 +110,45 @@ static void a_checked_run_in_debug_mode_survives_any_refusal(void **state) {
     refuse_each_request(f, options, "cpu");
 }
 
+// ---- Forking
+
+static bool runs_on_three_threads(Fixture *f) {
+    static float y[1 << 16];
+    return finish_run(f, SUBMIT(f, NULL, dcg_tensor_f32(y, 1 << 16))) == DCG_OK &&
+           thread_count() == 3; // this one, a runner and a worker
+}
+
+static void fork_and_destroy(Fixture *f, bool runs_first) {
+    restart(f, SOURCE, SETTINGS("compute.threads", "2", "prefetch.preset", "off"));
+    f->graph = dcg_module_graph(f->module, "waves");
+    AWAIT(thread_count() == 1);
+    assert_true(runs_on_three_threads(f));
+    AWAIT(threads_awake() == 1);
+    pthread_mutex_lock(&f->context->scheduler.lock); // as a runner would that had just woken
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(60); // rather than hang
+        bool is_right = !runs_first || runs_on_three_threads(f);
+        destroy_fixture(&(void *){f});
+        _exit(!is_right);
+    }
+    pthread_mutex_unlock(&f->context->scheduler.lock);
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
+static void the_child_of_a_fork_has_only_its_own_threads(void **state) {
+    fork_and_destroy(*state, false);
+    fork_and_destroy(*state, true);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         EXECUTION_TEST(destroying_a_checked_module_waits_for_both_halves_of_its_runs),
         EXECUTION_TEST(a_refusal_does_not_cost_a_context_its_gpu),
         EXECUTION_TEST(a_checked_run_in_debug_mode_survives_any_refusal),
+        EXECUTION_TEST(the_child_of_a_fork_has_only_its_own_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -84,6 +84,7 @@ static bool keeps_until(Fixture *f, int64_t time) {
     bool has_binding = f->graph->idle->first != NULL;
     assert_int_equal(f->context->pools.buffers != NULL, has_binding);
     assert_int_equal(f->context->scheduler.spare_count, has_binding);
+    assert_null(f->context->scheduler.runners); // so little is not worth a thread
     return has_binding;
 }
 
@@ -98,7 +99,6 @@ static void fill_pools(Fixture *f, const char *key, const char *value) {
 
 static void idle_resources_go_after_the_interval(void **state) {
     Fixture *f = *state;
-    int threads = thread_count();
     fill_pools(f, "execution.enable_auto_cleanup", "true");
     assert_true(keeps_until(f, MS(301000) - 1));
     assert_false(keeps_until(f, MS(301000)));
@@ -109,7 +109,6 @@ static void idle_resources_go_after_the_interval(void **state) {
     assert_true(keeps_until(f, MS(100000000)));
     dcg_context_trim(f->context);
     assert_false(keeps_until(f, MS(100000000)));
-    assert_in_range(thread_count(), 1, threads);
 }
 
 static void much_idle_memory_goes_with_no_further_call(void **state) {

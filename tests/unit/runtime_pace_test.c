@@ -3,7 +3,6 @@
 #include "runtime/memory.h"
 #include "tests/unit/execution_fixture.h"
 
-#include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -34,22 +33,6 @@ int clock_gettime(clockid_t clock, struct timespec *time) {
     }
     *time = (struct timespec){.tv_sec = 1, .tv_nsec = workers_clock.now += workers_clock.step};
     return 0;
-}
-
-static int threads_awake(void) {
-    glob_t found;
-    assert_int_equal(glob("/proc/self/task/*/stat", 0, NULL, &found), 0);
-    int count = 0;
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        char line[256] = "";
-        FILE *file = fopen(found.gl_pathv[i], "re");
-        if (file) {
-            count += fgets(line, sizeof line, file) && !strstr(line, ") S ");
-            fclose(file);
-        }
-    }
-    globfree(&found);
-    return count;
 }
 
 // How long the worker stays awake after the last of some runs that are this far apart.

@@ -2,8 +2,6 @@
 #include "tests/unit/execution_fixture.h"
 
 #include <poll.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define MODE "execution.synchronization_mode"
 
@@ -224,24 +222,6 @@ static void the_pool_keeps_as_many_events_as_it_may(void **state) {
     }
 }
 
-static void the_child_of_a_fork_starts_its_own_runner(void **state) {
-    Fixture *f = *state;
-    start(f, DEFAULTS);
-    visits.let_through = 2;
-    int32_t x = 0;
-    assert_succeeds(f, finish_run(f, APPEND(f, x, 1)));
-    pid_t child = fork();
-    if (child == 0) {
-        alarm(60);
-        bool is_right = finish_run(f, APPEND(f, x, 2)) == DCG_OK && x == 12;
-        destroy_fixture(state);
-        _exit(!is_right);
-    }
-    int status = -1;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(status, 0);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         EXECUTION_TEST(a_synchronous_run_is_over_when_submit_returns),
@@ -253,7 +233,6 @@ int main(void) {
         EXECUTION_TEST(runs_past_the_limit_wait),
         EXECUTION_TEST(a_host_functions_own_run_does_not_wait_for_its_caller),
         EXECUTION_TEST(the_pool_keeps_as_many_events_as_it_may),
-        EXECUTION_TEST(the_child_of_a_fork_starts_its_own_runner),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     // Cores fetch cache lines in pairs, so data this far apart are never contended together.
@@ -44,8 +45,9 @@ typedef struct {
 struct Pool {
     const Allocator *allocator;
     size_t bytes;
-    _Atomic(bool) is_busy; // with a job, whose caller owns all that is not atomic
-    int started;           // members, the first included
+    _Atomic(bool) is_busy;  // with a job, whose caller owns all that is not atomic
+    int started;            // members, the first included
+    _Atomic(pid_t) process; // that the workers are in; 0 until one starts
     _Alignas(APART_BYTES) _Atomic(int) promises; // see dcgrt_begin_jobs
     _Atomic(Spin) spin;
     _Alignas(APART_BYTES) Job job;
@@ -165,7 +167,8 @@ static void *serve(void *argument) {
 static void start_workers(Pool *pool, int threads) {
     for (; pool->started < threads; pool->started++) {
         Member *member = &pool->members[pool->started];
-        member->pool = pool;
+        *member = (Member){.pool = pool};
+        pool->process = getpid();
         pthread_mutex_init(&member->lock, NULL);
         pthread_cond_init(&member->changed, NULL);
         if (!dcgrt_start_thread(&member->thread, serve, member)) {
@@ -174,6 +177,10 @@ static void start_workers(Pool *pool, int threads) {
             return;
         }
     }
+}
+
+static void forget_workers(void *pool) {
+    ((Pool *)pool)->started = 1;
 }
 
 Pool *dcgrt_create_pool(const Allocator *allocator, int threads) {
@@ -189,6 +196,7 @@ Pool *dcgrt_create_pool(const Allocator *allocator, int threads) {
 }
 
 void dcgrt_destroy_pool(Pool *pool) {
+    dcgrt_notice_fork(&pool->process, forget_workers, pool);
     for (int i = 1; i < pool->started; i++) {
         set_state(&pool->members[i], STOPPING);
     }
@@ -204,6 +212,7 @@ void dcgrt_destroy_pool(Pool *pool) {
 // ---- Running a job
 
 void dcgrt_begin_jobs(Pool *pool) {
+    dcgrt_notice_fork(&pool->process, forget_workers, pool);
     pool->promises++;
 }
 

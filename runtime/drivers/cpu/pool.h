@@ -25,6 +25,7 @@ void dcgrt_destroy_pool(Pool *pool);
 
 // Between these two, threads that wait stay awake much longer: for another's last task, and through
 // what the caller does alone between its jobs. Any number of threads may be between them at once.
+// In the child of a fork, the first must come before any job.
 void dcgrt_begin_jobs(Pool *pool);
 void dcgrt_end_jobs(Pool *pool);
 
