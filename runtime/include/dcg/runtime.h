@@ -260,7 +260,7 @@ DCG_API dcg_status dcg_context_create_on(const dcg_options *options, const dcg_n
 // Destroy its modules and buffers first.
 DCG_API void dcg_context_destroy(dcg_context *context);
 
-// Releases all that the context keeps only for reuse, however briefly it has been idle.
+// Releases all that the context has pooled for reuse, however briefly it has been idle.
 DCG_API void dcg_context_trim(dcg_context *context);
 
 // A field that has no meaning for a device is null or -1. The is_ and has_ fields are else 0 or 1.

@@ -20,9 +20,10 @@ extern "C" {
 
 typedef struct dcg_submission dcg_submission;
 
-// Is called once, when the run has ended. `error` is null for DCG_OK, and lasts for the call. On
-// the runtime's own thread it holds up later runs, so it may submit, but must neither wait for a
-// submission nor destroy a module or the context.
+// Is called once, when the run has ended. `error` is null for DCG_OK, and lasts for the call. It
+// may submit, but never destroy the context. On the runtime's own thread it holds up later runs, so
+// it must neither wait for a submission nor destroy a module. Nor may a submitted run's host
+// function.
 typedef void dcg_completion_function(void *user_data, dcg_status status, const dcg_error *error);
 
 // Takes what dcg_run does. The array is copied, but the memory and buffers that it refers to must
