@@ -1,5 +1,6 @@
 // Eight threads make 100,000 runs of every kind on shared contexts, for a sanitizer to watch. It
 // takes graphs.dcg compiled for the CPU and for Metal, whose place a mock takes.
+#include "runtime/include/dcg/prefetch.h"
 #include "runtime/module.h"
 #include "tests/unit/mock_drivers.h"
 
@@ -22,6 +23,7 @@ enum {
 static const int64_t ENDLESS = INT64_C(1) << 40;
 
 static dcg_context *context;
+static char **paths;           // of the modules
 static dcg_module *modules[2]; // for the CPU, and the GPU
 static _Atomic(int64_t) ticks;
 static _Atomic(int64_t) live_bytes;
@@ -140,6 +142,19 @@ static void run_on_cpu(Caller *caller) {
     }
 }
 
+// What else an application may do while others run. Destroying the module waits for its run.
+static void meddle(Caller *caller) {
+    dcg_tensor arguments[] = {dcg_tensor_i32(caller->u, LONG), dcg_dim(1)};
+    REQUIRE(dcg_prefetch_hint(context, DCG_HINT_SOON, arguments, 0, sizeof caller->u, NULL) ==
+            DCG_OK);
+    dcg_module *module = NULL;
+    REQUIRE(dcg_module_load(context, paths[0], &module, NULL) == DCG_OK);
+    REQUIRE(dcg_submit(dcg_module_graph(module, "rotate"), arguments, 2, NULL, NULL, NULL, NULL) ==
+            DCG_OK);
+    dcg_context_trim(context);
+    dcg_module_destroy(module);
+}
+
 static void *call(void *argument) {
     Caller *caller = argument;
     for (int i = 0; i < RUNS_IN_ROUND; i++) {
@@ -150,6 +165,9 @@ static void *call(void *argument) {
             run_on_gpu(caller);
         } else {
             run_on_cpu(caller);
+        }
+        if (one_in(caller, 200)) {
+            meddle(caller);
         }
     }
     return NULL;
@@ -173,7 +191,7 @@ static void run_round(void) {
     dcg_context_trim(context);
 }
 
-static void open_context(const char *mode, const char *strategy, char **paths) {
+static void open_context(const char *mode, const char *strategy) {
     const char *const settings[][2] = {
         {"execution.synchronization_mode", mode},
         {"execution.strategy", strategy},
@@ -182,6 +200,8 @@ static void open_context(const char *mode, const char *strategy, char **paths) {
         {"compute.execution_timeout_ms", "5"},
         {"execution.cleanup_interval", "20ms"},
         {"execution.max_event_pool_size", "3"},
+        {"execution.metrics_categories", "all"},
+        {"compute.enable_telemetry", "true"},
     };
     dcg_options options = dcgrt_default_options();
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
@@ -196,8 +216,8 @@ static void open_context(const char *mode, const char *strategy, char **paths) {
     }
 }
 
-static void stress(const char *mode, const char *strategy, char **paths) {
-    open_context(mode, strategy, paths);
+static void stress(const char *mode, const char *strategy) {
+    open_context(mode, strategy);
     run_round();
     int64_t first_bytes = live_bytes;
     for (int round = 1; round < ROUNDS; round++) {
@@ -213,12 +233,13 @@ static void stress(const char *mode, const char *strategy, char **paths) {
 int main(int count, char **words) {
     static const char *const FAMILIES[] = {"apple7", NULL};
     REQUIRE(count == 3);
+    paths = words + 1;
     add_mock_gpu(&mock.metal, FAMILIES);
     mock.is_shared = true;
-    stress("synchronous", "adaptive", words + 1);
-    stress("asynchronous", "throughput", words + 1);
-    stress("event_driven", "power_efficient", words + 1);
-    stress("pipelined", "balanced", words + 1);
+    stress("synchronous", "adaptive");
+    stress("asynchronous", "throughput");
+    stress("event_driven", "power_efficient");
+    stress("pipelined", "balanced");
     printf("%d %d %d\n", outcomes[DCG_OK], outcomes[DCG_ERROR_TIMEOUT],
            outcomes[DCG_ERROR_CANCELLED]);
     return 0;
