@@ -21,6 +21,8 @@ enum {
 };
 
 static const int64_t ENDLESS = INT64_C(1) << 40;
+// Enough that the kernel's own readings of the clock bring its timeout, if no other thread's do.
+static const int64_t MANY_TERMS = 1 << 20;
 
 static dcg_context *context;
 static char **paths;           // of the modules
@@ -160,7 +162,7 @@ static void *call(void *argument) {
     for (int i = 0; i < RUNS_IN_ROUND; i++) {
         if (i == 0 && caller->seed % (THREADS * ROUNDS) == 1) { // while others move the clock
             REQUIRE(run(caller, dcg_module_graph(modules[0], "one_long_kernel"),
-                        dcg_tensor_i32(caller->u, LONG), 1 << 17) != DCG_OK);
+                        dcg_tensor_i32(caller->u, LONG), MANY_TERMS) != DCG_OK);
         } else if (one_in(caller, 4)) {
             run_on_gpu(caller);
         } else {
