@@ -105,5 +105,11 @@ def test_avx512(tmp_path, with_avx512):
 def test_the_schedules_of_avx512_as_avx2(tmp_path):
     library = tmp_path / "without_avx512.so"
     output_of(CLANG, "-shared", "-fPIC", "-D_GNU_SOURCE", HERE / "without_avx512.c", "-o", library)
-    compiler = ["env", f"LD_PRELOAD={library}", *relabelling("x86-64-v4", "x86-64-v3")]
+    # The library changes LLVM behind dcg's back, so its code must not meet the other tests'.
+    compiler = [
+        "env",
+        f"LD_PRELOAD={library}",
+        f"DCG_CACHE_DIR={tmp_path / 'cache'}",
+        *relabelling("x86-64-v4", "x86-64-v3"),
+    ]
     run_cases(tmp_path, KERNEL_CASES, [RUN], compiler, "--cpu=x86-64-v4")

@@ -89,6 +89,7 @@ static int64_t describe_file(int64_t number, struct stat *status) {
     status->st_mode = file->content ? REGULAR_MODE : PIPE_MODE;
     status->st_size = file->bytes;
     status->st_blksize = PAGE_BYTES;
+    status->st_mtime = status->st_mtime_nsec = 0;
     return 0;
 }
 
