@@ -128,7 +128,7 @@ def is_right(simulation, module, graph, x, wanted, **settings):
 
 
 def test_a_barrier_removed_from_a_kernel_shows(simulation, tmp_path):
-    private = dict(SIMULATION_FOLDER=tmp_path)
+    private = dict(SIMULATION_FOLDER=tmp_path, DCG_CACHE_DIR=tmp_path / "kernels")
     module = simulation.compile(tmp_path, "--graph", "totals", "--hint", "R=64", "--hint", "C=8192", **private)
     x = np.arange(4 * 3000, dtype=np.float32).reshape(4, 3000) % 7
     assert is_right(simulation, module, "totals", x, x.sum(1), **private)
