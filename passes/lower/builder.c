@@ -78,6 +78,20 @@ Value emit_variable(Lowering *lowering, const char *name, Value initial, int lan
     return variable;
 }
 
+Value declare_before_all_else(Lowering *lowering, const char *name, int64_t initial) {
+    InstructionList body = {0};
+    Scope *current = lowering->scope;
+    Scope start = {.block = &body, .lanes = 1};
+    lowering->scope = &start;
+    Value variable = emit_variable(lowering, name, emit_index(lowering, initial), 1);
+    lowering->scope = current;
+    FOR_EACH (instruction, lowering->kernel->body) {
+        PUSH(lowering->ir->arena, body, *instruction);
+    }
+    lowering->kernel->body = body;
+    return variable;
+}
+
 Value emit_get(Lowering *lowering, Value variable) {
     return emit_instruction(lowering, OP_GET, variable->type, variable->lanes, 1, &variable);
 }

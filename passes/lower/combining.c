@@ -104,25 +104,12 @@ static const KernelBuffer *area_for(Lowering *lowering, const Reduction *reducti
     return area;
 }
 
-static Value declare_before_all_else(Lowering *lowering, const char *name) {
-    InstructionList body = {0};
-    Scope *current = lowering->scope;
-    Scope start = {.block = &body, .lanes = 1};
-    lowering->scope = &start;
-    Value variable = emit_variable(lowering, name, emit_index(lowering, 0), 1);
-    lowering->scope = current;
-    FOR_EACH (instruction, lowering->kernel->body) {
-        PUSH(lowering->ir->arena, body, *instruction);
-    }
-    lowering->kernel->body = body;
-    return variable;
-}
-
 // The two halves of the areas take turns. By the time that one is written again, all threads have
 // passed the barrier for the other, and so have read it: one barrier for each reducer is enough.
 static Value take_next_half(Lowering *lowering) {
     Team *team = &lowering->team;
-    team->area_half = team->area_half ? team->area_half : declare_before_all_else(lowering, "half");
+    team->area_half =
+        team->area_half ? team->area_half : declare_before_all_else(lowering, "half", 0);
     Value half = emit_get(lowering, team->area_half);
     emit_set(lowering, team->area_half,
              emit_binary(lowering, OP_XOR, half, emit_index(lowering, subgroup_count(lowering))));

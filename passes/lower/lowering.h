@@ -61,6 +61,7 @@ Value emit_select(Lowering *lowering, Value condition, Value a, Value b);
 Value emit_index(Lowering *lowering, int64_t value);
 Value emit_nullary(Lowering *lowering, Opcode op); // an i64, or nothing
 Value emit_variable(Lowering *lowering, const char *name, Value initial, int lanes);
+Value declare_before_all_else(Lowering *lowering, const char *name, int64_t initial); // an i64
 Value emit_get(Lowering *lowering, Value variable);
 void emit_set(Lowering *lowering, Value variable, Value value);
 Value with_lanes(Lowering *lowering, Value value, int lanes);

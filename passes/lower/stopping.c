@@ -142,16 +142,9 @@ static void count_in_block(const Stopper *stopper, InstructionList *block,
 }
 
 void make_stoppable(Lowering *lowering) {
-    Kernel *kernel = lowering->kernel;
-    if (!may_have_long_tasks(lowering->ir, lowering->nest)) {
-        return;
+    if (may_have_long_tasks(lowering->ir, lowering->nest)) {
+        Value steps_left = declare_before_all_else(lowering, "steps_left", STEPS_BETWEEN_QUESTIONS);
+        count_in_block(&(Stopper){lowering, steps_left}, &lowering->kernel->body,
+                       &(InstructionList){0});
     }
-    InstructionList body = {0};
-    Scope start = {.block = &body, .lanes = 1};
-    Scope *outer = lowering->scope;
-    lowering->scope = &start;
-    Stopper stopper = {lowering, emit_variable(lowering, "steps_left",
-                                               emit_index(lowering, STEPS_BETWEEN_QUESTIONS), 1)};
-    lowering->scope = outer;
-    count_in_block(&stopper, &kernel->body, &body);
 }
